@@ -1,0 +1,30 @@
+# make [PROFILE=quick|laptop|full] [NB="hm2 hm4"] [SAVE=1] [FORCE=1]
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.installed
+
+.PHONY: run test html lab bench
+
+run: $(READY)
+	$(BIN)/coursework run $(NB) $(if $(PROFILE),--profile $(PROFILE)) $(if $(filter 1,$(SAVE)),--save) $(if $(filter 1,$(FORCE)),--force)
+
+test: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	COURSEWORK_PROFILE=quick $(BIN)/pytest --nbmake --nbmake-timeout=900 tests $(wildcard */*.ipynb)
+
+html: $(READY)
+	$(BIN)/coursework html $(NB)
+
+lab: $(READY)
+	$(BIN)/coursework lab
+
+bench: $(READY)
+	$(BIN)/python benchmarks/hm4_time_to_accuracy.py
+
+$(READY): pyproject.toml constraints.txt
+	$(PYTHON) -c "import sys; sys.exit('Python 3.11 or newer is needed: make PYTHON=...' if sys.version_info < (3, 11) else 0)"
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --constraint constraints.txt --editable ".[keras,cluster,lab,dev]"
+	touch $@

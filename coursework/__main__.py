@@ -1,0 +1,5 @@
+"""`python -m coursework`."""
+
+from coursework.publish.cli import main
+
+raise SystemExit(main())

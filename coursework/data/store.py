@@ -1,0 +1,101 @@
+"""The data folder: verified downloads, and arrays that are parsed once."""
+
+import contextlib
+import shutil
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from filelock import FileLock
+
+from coursework.files import atomic, note_read, stamp
+from coursework.output import Progress
+from coursework.settings import data_folder
+
+Arrays = dict[str, np.ndarray]
+
+_DAMAGE = (OSError, EOFError, ValueError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
+
+
+class DataError(Exception):
+    """Data is missing or damaged. The message says what to do about it."""
+
+
+@dataclass(frozen=True)
+class Download:
+    name: str  # Its place in the data folder.
+    urls: Sequence[str]
+    sha256: str | None = None
+    validate: Callable[[Path], object] | None = None  # For a file with no published checksum.
+
+
+def shipped(name: str) -> Path:
+    """A small file that comes with the course: inside the wheel, or in the checkout's `data/`."""
+    package = Path(__file__).parents[1]
+    folder = package / "shipped" if (package / "shipped").is_dir() else package.parent / "data"
+    return note_read(folder / name)
+
+
+@contextlib.contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Turn whatever goes wrong while parsing a file into an error that names the file."""
+    try:
+        yield
+    except _DAMAGE as error:
+        raise DataError(f"Cannot read {path}: {error}. Repair or replace the file.") from error
+
+
+def fetch(download: Download) -> Path:
+    """The file's place in the data folder, after downloading it if it is not there."""
+    path = data_folder() / download.name
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(path.with_name(f".{path.name}.lock")):
+            if not path.exists():  # Another notebook may have got it while this one waited.
+                _download(download, path)
+    return path
+
+
+def _download(download: Download, path: Path) -> None:
+    import pooch
+
+    pooch.get_logger().setLevel("WARNING")
+    staging = path.with_name(f".{path.name}.incoming")
+    for url in download.urls:
+        shutil.rmtree(staging, ignore_errors=True)  # Left by a download that was killed.
+        downloader = pooch.HTTPDownloader(
+            progressbar=Progress(f"Downloading {path.name}"), chunk_size=1 << 16, timeout=(5, 30)
+        )
+        try:
+            pooch.retrieve(url, download.sha256, path.name, staging, downloader=downloader)
+            if download.validate:
+                download.validate(staging / path.name)
+            (staging / path.name).replace(path)
+            return
+        except (OSError, ValueError, DataError) as error:
+            reason = error
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
+    raise DataError(
+        f"{path.name} is missing, and downloading it failed. Get it from {download.urls[0]} "
+        f"and put it in {path.parent} (COURSEWORK_DATA moves that folder). Reason: {reason}"
+    )
+
+
+def cached(name: str, sources: Sequence[Path], parse: Callable[[], Arrays]) -> Arrays:
+    """The result of `parse`, kept until one of its source files changes."""
+    cache = data_folder() / "parsed" / f"{name}.npz"
+    key = " ".join(f"{path.name}:{stamp(note_read(path))}" for path in sources)
+    # The archive's checksums expose a damaged cache, which is then made again.
+    with contextlib.suppress(*_DAMAGE, KeyError), cache.open("rb") as file, np.load(file) as stored:
+        if stored["key"] == key:
+            return {name: stored[name] for name in stored.files if name != "key"}
+    arrays = parse()
+    # A full or read-only disk costs the cache, not the run.
+    with contextlib.suppress(OSError), atomic(cache) as file:
+        np.savez(file, allow_pickle=False, key=key, **arrays)
+    return arrays

@@ -1,0 +1,49 @@
+"""Writing files whole, and noticing when files change."""
+
+import contextlib
+import os
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+READ_LOG = "COURSEWORK_READ_LOG"
+
+
+@contextlib.contextmanager
+def atomic(path: Path) -> Iterator[BinaryIO]:
+    """Open a file that takes the place of `path` only once it has been written in full."""
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}.tmp")
+    try:
+        with draft.open("xb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        if path.exists():
+            draft.chmod(path.stat().st_mode)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomic(path) as file:
+        file.write(text.encode())
+
+
+def stamp(path: Path) -> str:
+    """A string that changes when the file does."""
+    if not path.is_file():
+        return "missing"
+    status = path.stat()
+    return f"{status.st_size}:{status.st_mtime_ns}"
+
+
+def note_read(path: Path) -> Path:
+    """Tell the runner, if there is one, that this run's results depend on a file."""
+    if log := os.environ.get(READ_LOG):
+        with open(log, "a", encoding="utf-8") as file:
+            print(stamp(path), path.resolve(), file=file)
+    return path

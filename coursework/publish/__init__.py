@@ -1,0 +1,1 @@
+"""Running notebooks and exporting them. No notebook imports this."""

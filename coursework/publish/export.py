@@ -1,0 +1,86 @@
+"""A notebook as one HTML file that needs no network."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from latex2mathml.converter import convert
+from nbconvert.filters.ansi import strip_ansi
+from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
+from nbformat import NotebookNode
+from pygments import highlight
+from pygments.formatters.html import HtmlFormatter
+from pygments.lexers.python import PythonLexer
+
+from coursework.output import duration
+from coursework.publish import notebooks
+from coursework.results import RESULTS_MIME, format_figure
+
+
+class Renderer(IPythonRenderer):
+    """nbconvert's Markdown, with TeX turned into MathML, which browsers draw by themselves."""
+
+    def inline_math(self, body: str) -> str:
+        return convert(body)
+
+    def block_math(self, body: str) -> str:
+        return f'<span class="equation">{convert(body, display="block")}</span>'
+
+    def latex_environment(self, name: str, body: str) -> str:
+        return self.block_math(rf"\begin{{{name}}}{body}\end{{{name}}}")
+
+
+def markdown(source: str, attachments: dict[str, Any] | None = None) -> str:
+    renderer = Renderer(escape=False, attachments=attachments, exclude_anchor_links=True)
+    return MarkdownWithMath(renderer=renderer).render(source)
+
+
+def slug(heading: str) -> str:
+    return re.sub(r"\W+", "-", re.sub(r"<.*?>", "", heading).lower()).strip("-")
+
+
+TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=True,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+TEMPLATES.filters.update(
+    markdown=markdown,
+    highlight=lambda code: highlight(code, PythonLexer(), HtmlFormatter()),
+    strip_ansi=strip_ansi,
+    duration=duration,
+    figure=format_figure,
+)
+
+
+def summary(notebook: NotebookNode) -> dict[str, Any]:
+    """What the top of a page and the site's index say about a notebook."""
+    outputs = notebooks.outputs(notebook)
+    checks = [output.get("metadata", {}).get("check") for output in outputs]
+    report = notebooks.results(notebook)
+    return {
+        "title": notebooks.title(notebook),
+        "results": report.data[RESULTS_MIME] if report else None,
+        "passed": checks.count("passed"),
+        "skipped": checks.count("skipped"),
+        "current": notebooks.outputs_are_current(notebook),
+    }
+
+
+def page(notebook: NotebookNode) -> str:
+    sections: list[tuple[str, str]] = []
+
+    def anchor(match: re.Match[str]) -> str:
+        sections.append((slug(match[1]), match[1]))
+        return f'<h2 id="{sections[-1][0]}">{match[1]}</h2>'
+
+    body = TEMPLATES.get_template("cells.html").render(cells=notebook.cells)
+    body = re.sub(r"<h2>(.*?)</h2>", anchor, re.sub(r"<h1>.*?</h1>", "", body, count=1))
+    return TEMPLATES.get_template("page.html").render(
+        body=body,
+        sections=sections,
+        code_style=HtmlFormatter(style="default", nobackground=True).get_style_defs(".highlight"),
+        **summary(notebook),
+    )

@@ -1,0 +1,138 @@
+"""Finding the course's notebooks, and reading their code and outputs."""
+
+import ast
+import copy
+import hashlib
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from IPython.core.inputtransformer2 import TransformerManager
+from nbformat import NotebookNode
+
+from coursework import files
+from coursework.results import RESULTS_MIME
+
+FOLDERS = ("homework", "challenges", "generative", "final_project")
+
+
+class CourseError(Exception):
+    """A mistake that the command line reports without a traceback."""
+
+
+def course_root() -> Path:
+    """The course that holds the working folder, or else the checkout that holds this package."""
+    for folder in [Path.cwd(), *Path.cwd().parents, Path(__file__).parents[2]]:
+        if find(folder):
+            return folder
+    raise CourseError("No course here: expected notebooks in a folder such as homework/.")
+
+
+def find(root: Path, names: Sequence[str] = ()) -> list[Path]:
+    """The notebooks in course order; with `names`, those whose name starts with one of them."""
+    paths = [
+        path
+        for folder in FOLDERS
+        for path in sorted(
+            root.glob(f"{folder}/[!.]*.ipynb"), key=lambda p: (p.stem.startswith("bonus"), p.stem)
+        )
+    ]
+    prefixes = tuple(Path(name).stem.lower() for name in names)
+    for prefix in prefixes:
+        if not any(path.stem.lower().startswith(prefix) for path in paths):
+            known = ", ".join(path.stem for path in paths)
+            raise CourseError(f"No notebook's name starts with {prefix!r}. There are: {known}.")
+    return [path for path in paths if not names or path.stem.lower().startswith(prefixes)]
+
+
+def read(path: Path) -> NotebookNode:
+    try:
+        notebook: NotebookNode = nbformat.reads(path.read_text("utf-8-sig"), as_version=4)
+    except (OSError, ValueError, AttributeError, nbformat.ValidationError) as error:
+        raise CourseError(f"{path.name} is not a readable notebook: {error}") from error
+    return notebook
+
+
+def write(path: Path, notebook: NotebookNode) -> None:
+    files.write_text(path, nbformat.writes(notebook) + "\n")
+
+
+def code_cells(notebook: NotebookNode) -> list[NotebookNode]:
+    return [cell for cell in notebook.cells if cell.cell_type == "code" and cell.source.strip()]
+
+
+def outputs(notebook: NotebookNode) -> list[NotebookNode]:
+    return [output for cell in code_cells(notebook) for output in cell.outputs]
+
+
+def parse(source: str) -> ast.Module:
+    return ast.parse(TransformerManager().transform_cell(source))
+
+
+def _canonical(source: str) -> str:
+    """A cell's syntax tree without docstrings, spelled the same by every Python version."""
+
+    def spell(node: object) -> object:
+        if isinstance(node, list):
+            return [spell(item) for item in node]
+        if not isinstance(node, ast.AST):
+            return node
+        if isinstance(node, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(node):
+            node.body = node.body[1:]
+        if isinstance(node, ast.JoinedStr):  # Some versions add empty pieces to f-strings.
+            node.values = [part for part in node.values if getattr(part, "value", None) != ""]
+        fields = [(k, spell(v)) for k, v in ast.iter_fields(node) if v is not None and v != []]
+        return type(node).__name__, fields
+
+    try:
+        return ascii(spell(parse(source)))
+    except SyntaxError:
+        return source  # The kernel will report it, with its cell.
+
+
+def code_digest(notebook: NotebookNode) -> str:
+    """A hash that ignores prose, comments and formatting."""
+    cells = [_canonical(cell.source) for cell in code_cells(notebook)]
+    return hashlib.sha256(ascii(cells).encode()).hexdigest()
+
+
+def outputs_are_current(notebook: NotebookNode) -> bool:
+    """Whether the saved outputs came from the code that the notebook holds now."""
+    return bool(notebook.metadata.get("coursework", {}).get("code") == code_digest(notebook))
+
+
+def with_outputs(source: NotebookNode, executed: NotebookNode) -> NotebookNode:
+    """Today's text of a notebook, with the outputs of a run of the same code."""
+    merged = copy.deepcopy(source)
+    for cell, ran in zip(code_cells(merged), code_cells(executed), strict=True):
+        cell.outputs, cell.execution_count = ran.outputs, ran.execution_count
+    merged.metadata["coursework"] = {"code": code_digest(executed)}
+    return merged
+
+
+def results(notebook: NotebookNode) -> NotebookNode | None:
+    """The output of the notebook's `report` call."""
+    return next((out for out in outputs(notebook) if RESULTS_MIME in out.get("data", {})), None)
+
+
+def title(notebook: NotebookNode) -> str:
+    prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+    heading = re.search(r"^# (.+)", prose, re.MULTILINE)
+    return heading[1] if heading else "Untitled"
+
+
+def definitions(path: Path) -> dict[str, Any]:
+    """A notebook's imports, functions, classes and CONSTANTS, without running its experiments."""
+
+    def defines(node: ast.stmt) -> bool:
+        if isinstance(node, ast.Assign):
+            return ast.unparse(node.targets[0]).isupper()
+        return isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef)
+
+    statements = [node for cell in code_cells(read(path)) for node in parse(cell.source).body]
+    module = ast.Module(list(filter(defines, statements)), type_ignores=[])
+    namespace: dict[str, Any] = {"__name__": "__main__"}
+    exec(compile(module, path.name, "exec"), namespace)
+    return namespace

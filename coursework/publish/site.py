@@ -1,0 +1,49 @@
+"""The `site/` folder and the README's table of results."""
+
+import contextlib
+import json
+from pathlib import Path
+
+from nbformat import NotebookNode
+
+from coursework import files
+from coursework.output import duration
+from coursework.publish import export, notebooks
+from coursework.results import format_figure
+
+
+def write_page(root: Path, path: Path, notebook: NotebookNode) -> None:
+    """Write a notebook's page, and keep its summary for the index."""
+    files.write_text(root / "site" / f"{path.stem}.html", export.page(notebook))
+    files.write_text(_summary_file(root, path), json.dumps(export.summary(notebook)))
+
+
+def write_index(root: Path, failures: dict[Path, str]) -> Path:
+    """List every page in `site/`, also those that an earlier command wrote."""
+    entries = []
+    for path in notebooks.find(root):
+        if path in failures:
+            entries.append({"title": path.stem, "error": failures[path]})
+        elif (root / "site" / f"{path.stem}.html").exists():
+            with contextlib.suppress(FileNotFoundError):
+                summary = json.loads(_summary_file(root, path).read_text("utf-8"))
+                entries.append({"page": f"{path.stem}.html", **summary})
+    index = root / "site" / "index.html"
+    files.write_text(index, export.TEMPLATES.get_template("index.html").render(entries=entries))
+    return index
+
+
+def _summary_file(root: Path, path: Path) -> Path:
+    return root / "site" / ".summaries" / f"{path.stem}.json"
+
+
+def results_table(root: Path) -> str:
+    """The saved results of every notebook, in Markdown."""
+    lines = ["| Notebook | Results | Time |", "|---|---|---|"]
+    for path in notebooks.find(root):
+        summary = export.summary(notebooks.read(path))
+        if results := summary["results"]:
+            figures = ", ".join(f"`{k}` {format_figure(v)}" for k, v in results["figures"].items())
+            link = f"[{summary['title']}]({path.relative_to(root).as_posix()})"
+            lines.append(f"| {link} | {figures} | {duration(results['seconds'])} |")
+    return "\n".join(lines)
