@@ -1,0 +1,65 @@
+import unicodedata
+import zipfile
+
+import pytest
+
+from coursework import data
+from coursework.data import pairs
+
+PAIRS = [("Go.", "Ve."), ('Say "yes"!', "¡Di «sí»!"), ("Hi.", "你好。")]
+CLEAN = "".join(f"{source}\t{target}\n" for source, target in PAIRS)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN,
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace("\n", "\n\t\n\n"),
+        CLEAN.replace("\n", "\tCC-BY 2.0 (France)\n"),
+        unicodedata.normalize("NFD", CLEAN).rstrip(),
+    ],
+)
+def test_ordinary_variants_read_the_same(data_folder, text):
+    (data_folder / "mine.txt").write_bytes(text.encode())
+    assert data.sentence_pairs("mine.txt").pairs == PAIRS
+
+
+def test_a_zip_may_hold_other_files(tmp_path):
+    with zipfile.ZipFile(tmp_path / "mine.ZIP", "w") as archive:
+        archive.writestr("_about.txt", "About")
+        archive.writestr("__MACOSX/x/._cmn.txt", "\0")
+        archive.writestr("x/cmn.txt", CLEAN)
+    assert data.sentence_pairs(tmp_path / "mine.ZIP").pairs == PAIRS
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"Go.\tVe.\nRun.,Corre.\n", "line 2 is not two sentences"),
+        ("Go.\tVe.\nYes.\tSí.\n".encode("latin-1"), "line 2 is not UTF-8"),
+        (b"\n", "no sentences"),
+    ],
+)
+def test_a_damaged_file_is_named_with_the_cause(data_folder, content, cause):
+    (data_folder / "mine.txt").write_bytes(content)
+    with pytest.raises(data.DataError, match=rf"mine\.txt.*{cause}"):
+        data.sentence_pairs("mine.txt")
+
+
+def test_a_zip_that_unpacks_too_large_is_refused(data_folder, monkeypatch):
+    with zipfile.ZipFile(data_folder / "big.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("big.txt", CLEAN * 1000)
+    monkeypatch.setattr(pairs, "MAX_BYTES", 10_000)
+    with pytest.raises(data.DataError, match="the limit is 10,000"):
+        data.sentence_pairs("big.zip")
+
+
+def test_a_login_page_is_not_kept_as_the_spanish_pairs(server, data_folder, monkeypatch):
+    server.files["spa-eng.zip"] = b"<html>Please sign in</html>"
+    monkeypatch.setattr(pairs, "SPANISH_URL", f"{server.url}/spa-eng.zip")
+    with pytest.raises(data.DataError, match="downloading it failed"):
+        data.sentence_pairs()
+    assert not (data_folder / "spa-eng.zip").exists()

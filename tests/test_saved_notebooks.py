@@ -1,0 +1,45 @@
+"""The committed notebooks hold real results of their present code."""
+
+import itertools
+import re
+
+import pytest
+from conftest import ROOT
+
+from coursework.publish import export, notebooks, site
+from coursework.results import RESULTS_MIME
+
+
+@pytest.fixture(params=notebooks.find(ROOT), ids=lambda path: path.stem)
+def notebook(request):
+    return notebooks.read(request.param)
+
+
+def test_outputs_come_from_a_laptop_run_of_this_code(notebook):
+    assert notebooks.outputs_are_current(notebook), "Run: make PROFILE=laptop SAVE=1 NB=..."
+    assert notebooks.results(notebook).data[RESULTS_MIME]["profile"] == "laptop"
+
+
+def test_output_is_quiet(notebook):
+    assert {output.output_type for output in notebooks.outputs(notebook)} == {"display_data"}
+
+
+def test_each_exercise_is_marked_and_followed_by_a_graded_check(notebook):
+    exercises = 0
+    for cell, following in itertools.pairwise(notebooks.code_cells(notebook)):
+        is_exercise = cell.metadata.get("nbgrader", {}).get("solution", False)
+        assert is_exercise == ("### BEGIN SOLUTION" in cell.source)
+        if is_exercise:
+            exercises += 1
+            assert following.metadata["nbgrader"]["points"] > 0
+    assert 3 <= exercises <= 6
+
+
+def test_the_page_stands_alone(notebook):
+    page = export.page(notebook)
+    assert not re.search(r'(src|href)="(?!data:|#)', page)
+    assert not re.search(r"<m[iont][^>]*>\\[a-zA-Z]", page), "TeX that was not understood"
+
+
+def test_the_readme_shows_the_saved_results():
+    assert site.results_table(ROOT) in (ROOT / "README.md").read_text("utf-8")
