@@ -20,8 +20,8 @@ HM4 = definitions(Path(__file__).parents[1] / "homework" / "hm4_cnn.ipynb")
 Split = tuple[np.ndarray, np.ndarray]
 
 
-def accuracy(model: keras.Model, valid: Split, side: int = 32) -> float:
-    return float(np.mean(HM4["logits"](model, valid[0], side).argmax(axis=1) == valid[1]))
+def accuracy(model: keras.Model, valid: Split) -> float:
+    return float(np.mean(HM4["logits"](model, valid[0]).argmax(axis=1) == valid[1]))
 
 
 def ours(train: Split, valid: Split, target: float) -> tuple[float, float]:
@@ -31,14 +31,13 @@ def ours(train: Split, valid: Split, target: float) -> tuple[float, float]:
         partial(HM4["Muon"], rate=0.12),
         batch=200,
         smoothing=0.2,
-        augment=HM4["flip_and_shift"],
     )
     seconds = 0.0
-    for sides in ([25], [25] * 2, [25] * 3 + [32], [25] * 6 + [32] * 2):
+    for epochs in (1, 2, 4, 8):
         started = time.perf_counter()
-        *_, (model, _) = HM4["train"](recipe, *train, sides, f"HM4, {len(sides)} epochs")
+        *_, (model, _) = HM4["train"](recipe, *train, [32] * epochs, f"HM4, {epochs} epochs")
         seconds += time.perf_counter() - started
-        if (score := accuracy(model, valid, sides[-1])) >= target:
+        if (score := accuracy(model, valid)) >= target:
             break
     return seconds, score
 

@@ -1,6 +1,5 @@
 """The committed notebooks hold real results of their present code."""
 
-import itertools
 import re
 
 import pytest
@@ -25,14 +24,12 @@ def test_output_is_quiet(notebook):
 
 
 def test_each_exercise_is_marked_and_followed_by_a_graded_check(notebook):
-    exercises = 0
-    for cell, following in itertools.pairwise(notebooks.code_cells(notebook)):
-        is_exercise = cell.metadata.get("nbgrader", {}).get("solution", False)
-        assert is_exercise == ("### BEGIN SOLUTION" in cell.source)
-        if is_exercise:
-            exercises += 1
-            assert following.metadata["nbgrader"]["points"] > 0
-    assert 3 <= exercises <= 6
+    roles = ""
+    for cell in notebooks.code_cells(notebook):
+        grading = cell.metadata.get("nbgrader", {})
+        assert grading.get("solution", False) == ("### BEGIN SOLUTION" in cell.source)
+        roles += "E" if grading.get("solution") else "C" if grading.get("points") else ""
+    assert re.fullmatch("(EC){3,6}", roles)
 
 
 def test_the_page_stands_alone(notebook):

@@ -96,6 +96,6 @@ def cached(name: str, sources: Sequence[Path], parse: Callable[[], Arrays]) -> A
             return {name: stored[name] for name in stored.files if name != "key"}
     arrays = parse()
     # A full or read-only disk costs the cache, not the run.
-    with contextlib.suppress(OSError), atomic(cache) as file:
-        np.savez(file, allow_pickle=False, key=key, **arrays)
+    with contextlib.suppress(OSError), atomic(cache) as draft:
+        np.savez(draft, allow_pickle=False, key=key, **arrays)
     return arrays
