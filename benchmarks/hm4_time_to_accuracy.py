@@ -42,7 +42,7 @@ def ours(train: Split, valid: Split, target: float) -> tuple[float, float]:
     return seconds, score
 
 
-def textbook(train: Split, valid: Split, target: float) -> tuple[float, float]:
+def textbook(train: Split, valid: Split, target: float, epochs: int) -> tuple[float, float]:
     """Two normalised convolutions at each of three widths, dropout, flips, Adam, batches of 64."""
     keras.config.set_dtype_policy("float32")
     keras.utils.set_random_seed(HM4["SEED"])
@@ -55,7 +55,7 @@ def textbook(train: Split, valid: Split, target: float) -> tuple[float, float]:
         stack += [layers.MaxPooling2D(), layers.Dropout(0.25)]
     model = keras.Sequential([*stack, layers.Flatten(), layers.Dense(10)])
     model.compile("adam", keras.losses.SparseCategoricalCrossentropy(from_logits=True))
-    for epoch in range(1, 31):
+    for epoch in range(1, epochs + 1):
         model.fit(*train, batch_size=64, verbose=0)
         seconds += time.perf_counter() - started
         score = accuracy(model, valid)
@@ -69,17 +69,19 @@ def textbook(train: Split, valid: Split, target: float) -> tuple[float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--target", type=float, default=0.8)
-    target = parser.parse_args().target
+    parser.add_argument("--epochs", type=int, default=30, help="when the textbook gives up")
+    options = parser.parse_args()
     cifar = data.cifar10()
     held_out, kept = np.split(np.random.default_rng(HM4["SEED"]).permutation(50_000), [10_000])
     train, valid = ((cifar.x_train[rows], cifar.y_train[rows]) for rows in (kept, held_out))
     print(hardware.describe(), keras.config.dtype_policy().name)
-    results = {"HM4": ours(train, valid, target), "Textbook": textbook(train, valid, target)}
-    for name, (seconds, score) in results.items():
-        print(f"{name}: {score:.1%} after {seconds:.0f} s")
-    if min(score for _, score in results.values()) < target:
-        raise SystemExit("A side missed the target, so there is no ratio.")
-    print(f"HM4 is {results['Textbook'][0] / results['HM4'][0]:.1f} times sooner")
+    seconds, score = ours(train, valid, options.target)
+    print(f"HM4: {score:.1%} after {seconds:.0f} s", flush=True)
+    if score < options.target:
+        raise SystemExit("HM4 missed the target, so there is no ratio.")
+    slow_seconds, slow_score = textbook(train, valid, options.target, options.epochs)
+    bound = "more than " if slow_score < options.target else ""
+    print(f"HM4 is {bound}{slow_seconds / seconds:.1f} times sooner")
 
 
 if __name__ == "__main__":
