@@ -21,10 +21,10 @@ lab: $(READY)
 	$(BIN)/coursework lab
 
 bench: $(READY)
-	$(BIN)/python benchmarks/hm4_time_to_accuracy.py
+	for script in benchmarks/$(NB)*.py; do $(BIN)/python $$script || exit; done
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -c "import sys; sys.exit('Python 3.11 or newer is needed: make PYTHON=...' if sys.version_info < (3, 11) else 0)"
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --constraint constraints.txt --editable ".[keras,cluster,lab,dev]"
+	$(BIN)/pip install --constraint constraints.txt --editable ".[keras,torch,cluster,music,teach,lab,dev]"
 	touch $@

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import uuid
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -34,7 +35,9 @@ def write_text(path: Path, text: str) -> None:
 
 
 def stamp(path: Path) -> str:
-    """A string that changes when the file does."""
+    """A string that changes when the file does, or the list of a folder's files."""
+    if path.is_dir():
+        return str(zlib.crc32(ascii(sorted(path.rglob("*"))).encode()))
     if not path.is_file():
         return "missing"
     status = path.stat()

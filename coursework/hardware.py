@@ -18,6 +18,10 @@ def describe() -> str:
     return ", ".join([_cpu().get("brand_raw", "CPU"), f"{os.cpu_count()} cores", *gpus])
 
 
-def cpu_has_bfloat16() -> bool:
-    """Whether the processor has bfloat16 instructions. Emulated, it is slower than float32."""
+def use_bfloat16(gpu_has_it: bool | None) -> bool:
+    """Emulated, bfloat16 is slower than float32. Pass None where there is no GPU."""
+    if forced := os.environ.get("COURSEWORK_BFLOAT16"):
+        return forced == "1"
+    if gpu_has_it is not None:
+        return gpu_has_it
     return bool({"avx512_bf16", "amx_bf16"} & set(_cpu().get("flags", [])))

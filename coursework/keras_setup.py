@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import warnings
 from collections.abc import Iterator
 
 from coursework import hardware
@@ -36,22 +37,19 @@ try:
         tf.zeros(1)  # The first operation logs too.
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
-        f"This notebook needs {error.name}. In the project's folder, run: pip install '.[keras]'"
+        f"This notebook needs {error.name}. Run: pip install 'dl-coursework[keras]'"
     ) from error
 
+# Keras says this of any recurrent layer that is given a mask and returns only its last state.
+warnings.filterwarnings("ignore", "Layer .* was passed an input with a mask")
 tf.get_logger().setLevel("ERROR")
 hardware.gpus[:] = [gpu.get("device_name", "GPU") for gpu in _GPUS]
 
 
 def fastest_precision() -> str:
     """The Keras dtype policy for this machine, unless `COURSEWORK_BFLOAT16` is 0 or 1."""
-    if forced := os.environ.get("COURSEWORK_BFLOAT16"):
-        bfloat16 = forced == "1"
-    elif _GPUS:
-        bfloat16 = _GPUS[0].get("compute_capability", (0, 0)) >= (8, 0)
-    else:
-        bfloat16 = hardware.cpu_has_bfloat16()
-    return "mixed_bfloat16" if bfloat16 else "float32"
+    on_gpu = _GPUS[0].get("compute_capability", (0, 0)) >= (8, 0) if _GPUS else None
+    return "mixed_bfloat16" if hardware.use_bfloat16(on_gpu) else "float32"
 
 
 __all__ = ["fastest_precision", "keras", "layers", "ops", "tf"]

@@ -7,6 +7,7 @@ from typing import Any
 
 import matplotlib.style
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
@@ -48,6 +49,7 @@ def gallery(
     columns: int = 10,
     titles: Sequence[str] = (),
     row_labels: Sequence[str] = (),
+    limits: tuple[float | None, float | None] = (None, None),
 ) -> None:
     """Show colour or grey images in rows, with optional captions above and beside them."""
     rows = -(-len(images) // columns)
@@ -56,9 +58,20 @@ def gallery(
     for ax in axes.flat:
         ax.set(xticks=[], yticks=[], frame_on=False)
     for ax, image in zip(axes.flat, images, strict=False):
-        ax.imshow(image, cmap="gray_r", interpolation="nearest")
+        ax.imshow(image, cmap="gray_r", interpolation="nearest", clim=limits)
     for ax, title in zip(axes.flat, titles, strict=False):
         ax.set_title(title, fontsize=8, pad=3)
     for ax, label in zip(axes[:, 0], row_labels, strict=False):
         ax.set_ylabel(label, fontsize=8)
     show(figure, alt)
+
+
+def heat_map(ax: Axes, values: np.ndarray, names: Sequence[str], **colours: Any) -> None:
+    """A square matrix of fractions, each written in its cell as a whole percentage."""
+    image = ax.imshow(values, **colours)
+    for (row, column), value in np.ndenumerate(values):
+        dark = sum(image.to_rgba(np.array(value))[:3]) < 1.5
+        style: dict[str, Any] = {"color": "white" if dark else "black", "size": 7}
+        ax.text(column, row, str(round(100 * value)), ha="center", va="center", **style)
+    ax.set_xticks(range(len(names)), names, rotation=60, ha="right", rotation_mode="anchor")
+    ax.set_yticks(range(len(names)), names)

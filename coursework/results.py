@@ -14,6 +14,9 @@ _LIBRARIES = {
     "sklearn": "scikit-learn",
     "tensorflow": "tensorflow",
     "keras": "keras",
+    "torch": "torch",
+    "torchvision": "torchvision",
+    "transformers": "transformers",
     "dask": "dask",
     "sacrebleu": "sacrebleu",
 }
