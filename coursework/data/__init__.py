@@ -2,18 +2,26 @@
 
 from coursework.data.images import Images, cifar10, mnist
 from coursework.data.pairs import Pairs, sentence_pairs
+from coursework.data.reviews import Reviews, imdb, imdb_sample
 from coursework.data.samples import mnist_sample, painted_digits, spelled_dates
 from coursework.data.store import DataError, shipped
+from coursework.data.treebanks import Sentences, turkish, turkish_sample
 
 __all__ = [
     "DataError",
     "Images",
     "Pairs",
+    "Reviews",
+    "Sentences",
     "cifar10",
+    "imdb",
+    "imdb_sample",
     "mnist",
     "mnist_sample",
     "painted_digits",
     "sentence_pairs",
     "shipped",
     "spelled_dates",
+    "turkish",
+    "turkish_sample",
 ]

@@ -1,13 +1,12 @@
 """Sentence pairs in the format of manythings.org/anki."""
 
-import unicodedata
 import zipfile
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from coursework.data.store import DataError, Download, fetch, reading
+from coursework.data.store import Download, fetch, reading
+from coursework.data.text import decoded, refuse_past, users_path
 from coursework.files import note_read
-from coursework.settings import data_folder
 
 MAX_BYTES = 500_000_000
 SPANISH_URL = "https://storage.googleapis.com/download.tensorflow.org/data/spa-eng.zip"
@@ -26,24 +25,15 @@ def sentence_pairs(file: str | Path | None = None) -> Pairs:
     if file is None:
         path = fetch(Download("spa-eng.zip", [SPANISH_URL], validate=read_pairs))
         return Pairs("Tatoeba, English to Spanish", read_pairs(note_read(path)))
-    places = [note_read(folder / Path(file).expanduser()) for folder in (Path.cwd(), data_folder())]
-    for path in places:
-        if path.is_file():
-            return Pairs(path.name, read_pairs(path))
-    raise DataError(f"There is no file {file} in {Path.cwd()} or in {data_folder()}.")
+    path = users_path(file)
+    return Pairs(path.name, read_pairs(path))
 
 
 def read_pairs(path: Path) -> list[tuple[str, str]]:
     """The first two tab-separated columns of each line. A third, the attribution, is ignored."""
     with reading(path):
-        try:
-            text = _content(path).decode("utf-8-sig")
-        except UnicodeDecodeError as error:
-            number = error.object.count(b"\n", 0, error.start) + 1
-            raise ValueError(f"line {number} is not UTF-8; save it in that encoding") from error
         pairs = []
-        lines = unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n")
-        for number, line in enumerate(lines.split("\n"), 1):
+        for number, line in enumerate(decoded(_content(path)).split("\n"), 1):
             if not line.strip():
                 continue
             source, target, *_ = (column.strip() for column in f"{line}\t".split("\t"))
@@ -57,7 +47,7 @@ def read_pairs(path: Path) -> list[tuple[str, str]]:
 
 def _content(path: Path) -> bytes:
     if path.suffix.lower() != ".zip":
-        _refuse_if_huge(path.stat().st_size)
+        refuse_past(MAX_BYTES, path.stat().st_size)
         return path.read_bytes()
     with zipfile.ZipFile(path) as archive:
         # A leading "_" or "." marks the publisher's _about.txt and the files that macOS adds.
@@ -68,10 +58,5 @@ def _content(path: Path) -> bytes:
         ]
         if len(texts) != 1:
             raise ValueError(f"it should hold one .txt file of sentences, and holds {len(texts)}")
-        _refuse_if_huge(texts[0].file_size)
+        refuse_past(MAX_BYTES, texts[0].file_size)
         return archive.read(texts[0])
-
-
-def _refuse_if_huge(size: int) -> None:
-    if size > MAX_BYTES:
-        raise ValueError(f"it holds {size:,} bytes of text, and the limit is {MAX_BYTES:,}")

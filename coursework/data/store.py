@@ -1,12 +1,14 @@
 """The data folder: verified downloads, and arrays that are parsed once."""
 
 import contextlib
+import csv
 import shutil
 import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from importlib import metadata
 from pathlib import Path
 
 import numpy as np
@@ -99,3 +101,22 @@ def cached(name: str, sources: Sequence[Path], parse: Callable[[], Arrays]) -> A
     with contextlib.suppress(OSError), atomic(cache) as draft:
         np.savez(draft, allow_pickle=False, key=key, **arrays)
     return arrays
+
+
+def listed(folder: str) -> list[Download]:
+    """The downloads in `sources.tsv` that belong in one folder."""
+    with Path(__file__).with_name("sources.tsv").open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    return [
+        Download(row["file"], [row["url"]], row["sha256"])
+        for row in rows
+        if row["file"].startswith(f"{folder}/")
+    ]
+
+
+def installed(distribution: str, file: str) -> Path:
+    """A data file that another package installs."""
+    try:
+        return Path(str(metadata.distribution(distribution).locate_file(file)))
+    except metadata.PackageNotFoundError as error:
+        raise DataError(f"The quick profile's sample needs: pip install {distribution}") from error

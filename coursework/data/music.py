@@ -1,0 +1,98 @@
+"""Music in four voices: one row for each sixteenth note, from soprano to bass."""
+
+import json
+import warnings
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from coursework.data.store import DataError, fetch, listed, reading
+from coursework.data.text import refuse_past, users_path
+from coursework.files import note_read
+from coursework.output import table
+
+REST, LOWEST, HIGHEST = -1, 36, 81  # MIDI pitches.
+MAX_BYTES, MAX_SIXTEENTHS = 5_000_000, 100_000
+
+
+class Pieces(NamedTuple):
+    name: str
+    train: list[np.ndarray]
+    valid: list[np.ndarray]
+    test: list[np.ndarray]
+
+
+def chorales() -> Pieces:
+    """Bach's chorales, in their standard split."""
+    path = note_read(fetch(*listed("jsb")))
+    with reading(path):
+        stored = json.loads(path.read_bytes())
+        parts = [
+            [np.array(piece, int) for piece in stored.get(part, [])] for part in Pieces._fields[1:]
+        ]
+        if list(map(len, parts)) != [229, 76, 77]:
+            raise ValueError("it should hold 229, 76 and 77 chorales")
+    return Pieces("the JSB chorales", *parts)
+
+
+def cadences() -> Pieces:
+    """Textbook chord progressions, for the quick profile."""
+    tonic = [[72, 67, 64, 48], [76, 67, 60, 48], [67, 64, 60, 48]]
+    subdominant = [[72, 69, 65, 53], [74, 69, 65, 50], [69, 65, 60, 53]]
+    dominant = [[71, 67, 62, 55], [74, 67, 59, 43], [67, 62, 59, 43]]
+    rng, bar = np.random.default_rng(0), (tonic, subdominant, dominant, tonic)
+    pieces = [np.repeat([rng.choice(chords) for chords in bar * 6], 4, axis=0) for _ in range(40)]
+    return _split("cadences (made in code, a stand-in for the chorales)", pieces)
+
+
+def midi_folder(folder: str | Path) -> Pieces:
+    """Every MIDI file in a folder or below it. A file that cannot be used is named and skipped."""
+    root, pieces, skipped = users_path(folder), {}, []
+    for path in sorted(root.rglob("[!.]*")):
+        if path.suffix.lower() in (".mid", ".midi"):
+            try:
+                piece = read_voices(note_read(path))
+                pieces[piece.tobytes()] = piece  # A copy must not reach both training and test.
+            except Exception as error:  # The parsers raise errors of many kinds.
+                skipped.append([path.relative_to(root), str(error) or "it is cut short"])
+    if skipped:
+        table(["Skipped", "Reason"], skipped)
+    if len(pieces) < 5:
+        raise DataError(f"{root} holds {len(pieces)} usable MIDI pieces, and five are needed.")
+    return _split(f"the MIDI files in {root.name}", list(pieces.values()))
+
+
+def read_voices(path: Path) -> np.ndarray:
+    """The three highest pitches and the lowest at each moment, moved by octaves into range."""
+    import pretty_midi
+
+    refuse_past(MAX_BYTES, path.stat().st_size)
+    with warnings.catch_warnings(action="ignore"):
+        midi = pretty_midi.PrettyMIDI(str(path))
+    notes = [note for part in midi.instruments if not part.is_drum for note in part.notes]
+    if not notes:
+        raise ValueError("it has no notes apart from drums")
+    ticks = np.array([[midi.time_to_tick(n.start), midi.time_to_tick(n.end)] for n in notes])
+    spans = np.round(4 * ticks / midi.resolution).astype(int)
+    if spans.max() > MAX_SIXTEENTHS:
+        raise ValueError(f"it lasts more than {MAX_SIXTEENTHS:,} sixteenth notes")
+    roll = np.zeros((spans.max() + 1, 128), bool)
+    for note, (start, end) in zip(notes, spans, strict=True):
+        roll[start : max(end, start + 1), note.pitch] = True
+    voices = np.full((np.flatnonzero(roll.any(axis=1))[-1] + 1, 4), REST)
+    for row, sounding in zip(voices, roll, strict=False):
+        pitches = np.flatnonzero(sounding)[::-1]
+        pitches = np.maximum(pitches, LOWEST + (pitches - LOWEST) % 12)
+        pitches = np.minimum(pitches, HIGHEST - (HIGHEST - pitches) % 12)
+        upper = pitches[: min(3, max(1, len(pitches) - 1))]
+        row[: len(upper)], row[3] = upper, pitches[-1] if len(pitches) > 1 else REST
+    return voices
+
+
+def _split(name: str, pieces: list[np.ndarray]) -> Pieces:
+    mixed, fifth = (
+        [pieces[k] for k in np.random.default_rng(0).permutation(len(pieces))],
+        len(pieces) // 5,
+    )
+    return Pieces(name, mixed[2 * fifth :], mixed[:fifth], mixed[fifth : 2 * fifth])

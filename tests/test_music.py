@@ -1,0 +1,53 @@
+import mido
+import numpy as np
+import pytest
+
+from coursework.data import DataError, music
+
+
+def write(path, pitches, ticks=480, drums=()):
+    midi = mido.MidiFile()
+    for channel, notes in [(0, pitches), (9, drums)]:
+        track = midi.add_track()
+        track += [mido.Message("note_on", channel=channel, note=note) for note in notes]
+        for k, note in enumerate(notes):
+            track.append(
+                mido.Message("note_off", channel=channel, note=note, time=ticks * (k == 0))
+            )
+    midi.save(path)
+    return path
+
+
+def test_voices_run_from_the_top_down_without_drums(tmp_path):
+    path = write(tmp_path / "a.mid", [24, 55, 60, 64, 96], drums=[70])
+    assert music.read_voices(path).tolist() == [[72, 64, 60, 36]] * 4
+
+
+def test_a_very_short_note_is_kept(tmp_path):
+    assert music.read_voices(write(tmp_path / "a.mid", [60], 5)).tolist() == [[60, -1, -1, -1]]
+
+
+def test_unusable_files_are_named_and_skipped(tmp_path, capsys):
+    for k in range(5):
+        write(tmp_path / f"{k}.MID", [60 + k, 48])
+    write(tmp_path / "copy.midi", [60, 48])
+    write(tmp_path / "drums.mid", [], drums=[40])
+    write(tmp_path / "days.mid", [60], 200_000_000)
+    (tmp_path / "cut.mid").write_bytes((tmp_path / "0.MID").read_bytes()[:20])
+    _, *parts = music.midi_folder(tmp_path)
+    assert sorted(piece[0, 0] for part in parts for piece in part) == [60, 61, 62, 63, 64]
+    output = capsys.readouterr().out
+    assert all(name in output for name in ("drums.mid", "days.mid", "cut.mid"))
+
+
+def test_too_few_pieces_or_wrong_chorales_are_refused(tmp_path, data_folder):
+    with pytest.raises(DataError, match="0 usable MIDI pieces"):
+        music.midi_folder(tmp_path)
+    (data_folder / "jsb").mkdir()
+    (data_folder / "jsb" / "Jsb16thSeparated.json").write_text('{"train": []}')
+    with pytest.raises(DataError, match="229, 76 and 77"):
+        music.chorales()
+
+
+def test_the_stand_in_has_four_ordered_voices():
+    assert (np.diff(np.concatenate(music.cadences().train), axis=1) < 0).all()
