@@ -1,0 +1,31 @@
+"""Time and peak memory of learning one decision list, with wildcards, from many cases."""
+
+import time
+import tracemalloc
+from pathlib import Path
+
+from coursework import data, hardware
+from coursework.publish.notebooks import definitions
+
+BONUS3 = definitions(Path(__file__).parents[1] / "homework" / "bonus3_turkish_diacritics.ipynb")
+
+
+def main() -> None:
+    print(hardware.describe())
+    corpus = data.turkish()
+    text = "\n".join(corpus.train + corpus.test)
+    # No one letter has a million cases, so all six are pooled, and the text is also read backwards.
+    x, y = BONUS3["cases"](text + text[::-1], BONUS3["PLAIN"], True)
+    for count in (100_000, 1_000_000):
+        tracemalloc.start()
+        started = time.perf_counter()
+        rules = BONUS3["learn"](x[:count], y[:count], 3)
+        seconds, (_, peak) = time.perf_counter() - started, tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        print(
+            f"{len(y[:count]):,} cases: {len(rules):,} rules, {seconds:.0f} s, {peak / 1e9:.2f} GB"
+        )
+
+
+if __name__ == "__main__":
+    main()
