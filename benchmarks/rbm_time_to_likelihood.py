@@ -1,0 +1,45 @@
+"""Seconds until the RBM notebook's trainer matches scikit-learn's best validation likelihood."""
+
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from sklearn.datasets import load_digits
+
+from coursework import hardware
+from coursework.publish.notebooks import definitions
+
+RBM = definitions(Path(__file__).parents[1] / "generative" / "rbm.ipynb")
+
+
+def measure(trainer: str, recipe: Any, valid: np.ndarray) -> tuple[float, float]:
+    """The validation log-likelihood, and the seconds of training alone."""
+    started = time.perf_counter()
+    model = RBM[trainer](recipe)
+    seconds = time.perf_counter() - started
+    log_z = RBM["log_partition"](model, RBM["independent_pixels"](), np.random.default_rng(0), 1000)
+    return float(RBM["log_likelihoods"]((model, log_z), valid).mean()), seconds
+
+
+def main() -> None:
+    print(hardware.describe())
+    bits = np.random.default_rng(1).permutation(load_digits().data > 8).astype("float32")
+    valid = bits[:300]
+    for count in (300, 1497):
+        RBM["v_train"] = bits[300 : 300 + count]
+        rivals = [RBM["Rival"](rate, n) for rate in (0.01, 0.03) for n in (30, 100, 300)]
+        target, slow = max(measure("train_rival", rival, valid) for rival in rivals)
+        spent = 0.0
+        for epochs in (16, 32, 64, 128, 256):  # A miss starts again longer, and is charged for.
+            score, seconds = measure("train", RBM["Method"](1, False, 0.04, epochs=epochs), valid)
+            spent += seconds
+            if score >= target:
+                break
+        verdict = f"{slow / spent:.1f} times sooner" if score >= target else "not reached"
+        print(f"{count} images: scikit-learn {target:.2f} in {slow:.2f} s; ", end="")
+        print(f"ours {score:.2f} in {spent:.2f} s: {verdict}")
+
+
+if __name__ == "__main__":
+    main()
