@@ -31,7 +31,11 @@ def check(claim: str, holds: bool | np.bool_, evidence: str = "") -> None:
 
 def check_close(claim: str, got: ArrayLike, expected: ArrayLike, tolerance: float = 1e-8) -> None:
     """Assert equal shapes, and entries that differ by at most `tolerance`. NaN never passes."""
-    got, expected = np.asarray(got, dtype=float), np.asarray(expected, dtype=float)
+    expected = np.asarray(expected, dtype=float)
+    try:
+        got = np.asarray(got, dtype=float)
+    except ValueError:  # Rows of unequal length, or not numbers.
+        return check(claim, False, f"expected {expected}, got {got!r:.300}")
     if got.shape != expected.shape:
         check(claim, False, f"expected shape {expected.shape}, got {got.shape}")
     difference = np.abs(got - expected).max()

@@ -23,6 +23,9 @@ Finished = Iterator[tuple[int, Any]]
 
 MAX_LOCAL_WORKERS = 4  # Each holds its own copy of the framework and the data.
 
+# joblib replaces a worker whose memory has grown, between runs, and warns although none is lost.
+warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+
 
 def sweep(
     run: Callable[[Setting], Result], settings: Sequence[Setting], label: str

@@ -46,7 +46,7 @@ def read_sentences(path: Path) -> list[str]:
             lines = [re.sub(r" ([.,;:!?])", r"\1", " ".join(words)) for words in blocks]
         else:
             lines = re.split(r"\n|(?<=[.!?])\s+(?=[A-ZÇĞİÖŞÜ])", text)
-        if not re.search("[çğıöşü]", text):
+        if not re.search("[çğıöşüÇĞİÖŞÜ]", text):
             raise ValueError("it holds no Turkish letters to learn from")
     return [" ".join(line.split()) for line in lines if line.strip()]
 

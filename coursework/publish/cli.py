@@ -27,20 +27,39 @@ def parser() -> argparse.ArgumentParser:
 
     exporting = commands.add_parser("html", help="write site/ from the saved outputs")
     exporting.set_defaults(command=html)
-    for command in (running, exporting):
+
+    handing = commands.add_parser("handout", help="write the students' version of the course")
+    handing.set_defaults(command=handout)
+    handing.add_argument("folder", type=Path, metavar="DIR")
+    for command in (running, exporting, handing):
         command.add_argument("names", nargs="*", metavar="NAME", help="such as hm4 (default: all)")
+
+    starting = commands.add_parser("init", help="lay out the notebooks, with their solutions")
+    starting.set_defaults(command=init)
+    starting.add_argument("folder", type=Path, metavar="DIR")
+
+    one_page = commands.add_parser("export", help="write a notebook as one page, beside it")
+    one_page.set_defaults(command=export)
+    one_page.add_argument("notebook", type=Path)
+
+    grading = commands.add_parser("grade", help="grade submissions; this runs the students' code")
+    grading.set_defaults(command=grade)
+    grading.add_argument("folder", type=Path, metavar="DIR", help="with a folder for each student")
+    grading.add_argument("--out", type=Path, default=Path("grades"), help="default: grades")
+    grading.add_argument("--timeout", type=int, default=120, help="seconds a cell (default: 120)")
 
     commands.add_parser("results", help="print the saved results").set_defaults(command=results)
     commands.add_parser("lab", help="open JupyterLab").set_defaults(command=lab)
     return top
 
 
-def run(root: Path, options: argparse.Namespace) -> int:
+def run(options: argparse.Namespace) -> int:
     from tqdm import tqdm
 
     from coursework.publish import notebooks, site
     from coursework.publish.run import Runner
 
+    root = notebooks.course_root()
     paths = notebooks.find(root, options.names)
     runner = Runner(root, options.profile, force=options.force, save=options.save)
     print(
@@ -59,9 +78,10 @@ def run(root: Path, options: argparse.Namespace) -> int:
     return _finish(root, len(paths), failures)
 
 
-def html(root: Path, options: argparse.Namespace) -> int:
+def html(options: argparse.Namespace) -> int:
     from coursework.publish import notebooks, site
 
+    root = notebooks.course_root()
     paths = notebooks.find(root, options.names)
     failures = {}
     for path in paths:
@@ -82,27 +102,86 @@ def _finish(root: Path, count: int, failures: dict[Path, str]) -> int:
     return 1 if failures else 0
 
 
-def results(root: Path, options: argparse.Namespace) -> int:
-    from coursework.publish import site
+def export(options: argparse.Namespace) -> int:
+    from coursework import files
+    from coursework.publish import notebooks
+    from coursework.publish.export import page
 
-    print(site.results_table(root))
+    notebook, target = notebooks.read(options.notebook), options.notebook.with_suffix(".html")
+    files.write_text(target, page(notebook, options.notebook.resolve().parent))
+    print(f"Wrote {target}")
+    if problems := notebooks.unfinished(notebook):
+        advice = "Before you hand it in, restart the kernel, run all cells, save and export again."
+        print(*problems, advice, sep="\n", file=sys.stderr)
+    return 1 if problems else 0
+
+
+def init(options: argparse.Namespace) -> int:
+    from coursework.publish.handout import lay_out, with_solutions
+    from coursework.publish.notebooks import packaged_course
+
+    return _laid_out(options.folder, *lay_out(with_solutions(packaged_course()), options.folder))
+
+
+def handout(options: argparse.Namespace) -> int:
+    from coursework.publish import notebooks
+    from coursework.publish.handout import for_students, lay_out
+
+    root = notebooks.course_root()
+    for path in notebooks.find(options.folder):
+        if b"### BEGIN SOLUTION" in path.read_bytes():
+            raise notebooks.CourseError(f"{path} holds solutions. Choose another folder.")
+    contents = for_students(root, notebooks.find(root, options.names))
+    return _laid_out(options.folder, *lay_out(contents, options.folder))
+
+
+def _laid_out(folder: Path, written: int, kept: list[Path]) -> int:
+    for name in kept:
+        print(f"Kept {name}, which differs from the course's copy")
+    print(f"Wrote {written} files in {folder}")
     return 0
 
 
-def lab(root: Path, options: argparse.Namespace) -> int:
-    return subprocess.call([sys.executable, "-m", "jupyterlab"], cwd=root)
+def grade(options: argparse.Namespace) -> int:
+    from coursework.publish import grading, notebooks
+
+    root, ungraded = notebooks.course_root(), 0
+    for score in grading.grade(root, options.folder, options.out, options.timeout):
+        points = "" if score.points is None else f"{score.points:g} of {score.out_of:g}. "
+        print(f"{score.file}: {points}{score.note}".strip(), flush=True)
+        ungraded += score.points is None
+    print(f"The scores are in {options.out / 'scores.csv'}")
+    return 1 if ungraded else 0
+
+
+def results(options: argparse.Namespace) -> int:
+    from coursework.publish import notebooks, site
+
+    print(site.results_table(notebooks.course_root()))
+    return 0
+
+
+def lab(options: argparse.Namespace) -> int:
+    import jupyterlab
+
+    from coursework.publish.notebooks import course_root
+
+    return subprocess.call([sys.executable, "-m", jupyterlab.__name__], cwd=course_root())
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = parser().parse_args(arguments)
-    from coursework.publish.notebooks import CourseError, course_root
+    from coursework.publish.notebooks import CourseError, install_hint
 
     try:
         if options.command is run and options.profile not in PROFILES:
             raise CourseError(f"COURSEWORK_PROFILE must be one of {', '.join(PROFILES)}.")
-        return int(options.command(course_root(), options))
+        return int(options.command(options))
     except (CourseError, OSError, ValueError) as error:
         print(f"coursework: {error}", file=sys.stderr)
+        return 2
+    except ModuleNotFoundError as error:
+        print(f"coursework: {error}. {install_hint(error.name or '')}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("\nInterrupted. Unfinished notebooks keep their saved outputs.", file=sys.stderr)

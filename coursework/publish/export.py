@@ -21,18 +21,34 @@ from coursework.results import RESULTS_MIME, format_figure
 class Renderer(IPythonRenderer):
     """nbconvert's Markdown, with TeX turned into MathML, which browsers draw by themselves."""
 
+    def inline_html(self, html: str) -> str:
+        return self.escape_html(html)
+
+    def block_html(self, html: str) -> str:
+        return f"<p>{self.escape_html(html)}</p>"
+
     def inline_math(self, body: str) -> str:
-        return convert(body)
+        return self._mathml(body, "inline")
 
     def block_math(self, body: str) -> str:
-        return f'<span class="equation">{convert(body, display="block")}</span>'
+        return f'<span class="equation">{self._mathml(body, "block")}</span>'
+
+    def _mathml(self, tex: str, display: str) -> str:
+        try:
+            mathml = convert(tex, display=display)
+        except Exception:  # The converter's errors share no base class.
+            return self.codespan(tex)
+        return re.sub("(?<=<mtext>).*?(?=</mtext>)", lambda m: m[0].replace("<", "&lt;"), mathml)
 
     def latex_environment(self, name: str, body: str) -> str:
         return self.block_math(rf"\begin{{{name}}}{body}\end{{{name}}}")
 
 
-def markdown(source: str, attachments: dict[str, Any] | None = None) -> str:
-    renderer = Renderer(escape=False, attachments=attachments, exclude_anchor_links=True)
+def markdown(source: str, attachments: dict[str, Any] | None = None, folder: str = "") -> str:
+    """Angle brackets stay text. Pictures in `folder` are copied into the page."""
+    renderer = Renderer(
+        attachments=attachments, exclude_anchor_links=True, embed_images=bool(folder), path=folder
+    )
     return MarkdownWithMath(renderer=renderer).render(source)
 
 
@@ -65,22 +81,39 @@ def summary(notebook: NotebookNode) -> dict[str, Any]:
         "results": report.data[RESULTS_MIME] if report else None,
         "passed": checks.count("passed"),
         "skipped": checks.count("skipped"),
-        "current": notebooks.outputs_are_current(notebook),
+        "current": "coursework" not in notebook.metadata or notebooks.outputs_are_current(notebook),
+        "marks": notebook.metadata.get("assignment", {}).get("marks", {}),
     }
 
 
-def page(notebook: NotebookNode) -> str:
+def preview(notebook: NotebookNode) -> dict[str, Any]:
+    """The question in bold at the top of a notebook, and the picture that its metadata picks."""
+    question = re.search(r"\*\*(.+?)\*\*", notebook.cells[0].source, re.DOTALL)
+    pictures = [
+        out.data for out in notebooks.outputs(notebook) if "image/png" in out.get("data", {})
+    ]
+    number = min(notebook.metadata.get("assignment", {}).get("picture", 1), len(pictures))
+    return {
+        "question": question and question[1],
+        "picture": pictures[number - 1] if pictures else None,
+    }
+
+
+def page(notebook: NotebookNode, folder: Path | None = None) -> str:
     sections: list[tuple[str, str]] = []
 
     def anchor(match: re.Match[str]) -> str:
         sections.append((slug(match[1]), match[1]))
         return f'<h2 id="{sections[-1][0]}">{match[1]}</h2>'
 
-    body = TEMPLATES.get_template("cells.html").render(cells=notebook.cells)
+    body = TEMPLATES.get_template("cells.html").render(
+        cells=notebook.cells, folder=str(folder or "")
+    )
     body = re.sub(r"<h2>(.*?)</h2>", anchor, re.sub(r"<h1>.*?</h1>", "", body, count=1))
     return TEMPLATES.get_template("page.html").render(
         body=body,
         sections=sections,
+        unfinished=notebooks.unfinished(notebook),
         code_style=HtmlFormatter(style="default", nobackground=True).get_style_defs(".highlight"),
         **summary(notebook),
     )

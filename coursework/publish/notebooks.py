@@ -5,6 +5,7 @@ import copy
 import hashlib
 import re
 from collections.abc import Sequence
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from coursework import files
 from coursework.results import RESULTS_MIME
 
 FOLDERS = ("homework", "challenges", "generative", "final_project")
+PACKAGE = Path(__file__).parents[1]
 
 
 class CourseError(Exception):
@@ -24,10 +26,36 @@ class CourseError(Exception):
 
 def course_root() -> Path:
     """The course that holds the working folder, or else the checkout that holds this package."""
-    for folder in [Path.cwd(), *Path.cwd().parents, Path(__file__).parents[2]]:
+    for folder in [Path.cwd(), *Path.cwd().parents, PACKAGE.parent]:
         if find(folder):
             return folder
-    raise CourseError("No course here: expected notebooks in a folder such as homework/.")
+    raise CourseError("No course here: go to its folder, or make one with `coursework init DIR`.")
+
+
+def packaged_course() -> Path:
+    """The notebooks that came with this package: inside the wheel, or in the checkout."""
+    for folder in (PACKAGE / "course", PACKAGE.parent):
+        if find(folder):
+            return folder
+    raise CourseError("This copy of the package came with a handout, and holds no notebooks.")
+
+
+def requirements() -> dict[str, list[str]]:
+    """What this package depends on, by extra. The key "" has what it always needs."""
+    groups: dict[str, list[str]] = {}
+    for line in metadata.requires("dl-coursework") or []:
+        requirement, _, extra = line.partition("; extra == ")
+        groups.setdefault(extra.strip("'\""), []).append(requirement)
+    return groups
+
+
+def install_hint(module: str) -> str:
+    """The command that installs a missing module, if one of the extras brings it."""
+    name = module.partition(".")[0].replace("_", "-")
+    for extra, group in requirements().items():
+        if extra and any(name in re.split(r"[^\w-]", requirement) for requirement in group):
+            return f"It is in the {extra} extra: pip install 'dl-coursework[{extra}]'"
+    return ""
 
 
 def find(root: Path, names: Sequence[str] = ()) -> list[Path]:
@@ -50,7 +78,7 @@ def find(root: Path, names: Sequence[str] = ()) -> list[Path]:
 def read(path: Path) -> NotebookNode:
     try:
         notebook: NotebookNode = nbformat.reads(path.read_text("utf-8-sig"), as_version=4)
-    except (OSError, ValueError, AttributeError, nbformat.ValidationError) as error:
+    except (OSError, ValueError, AttributeError, TypeError, nbformat.ValidationError) as error:
         raise CourseError(f"{path.name} is not a readable notebook: {error}") from error
     return notebook
 
@@ -121,6 +149,22 @@ def title(notebook: NotebookNode) -> str:
     prose = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
     heading = re.search(r"^# (.+)", prose, re.MULTILINE)
     return heading[1] if heading else "Untitled"
+
+
+def unfinished(notebook: NotebookNode) -> list[str]:
+    """The cells that were not run, were run out of order, or failed."""
+    problems, latest = [], 0
+    for number, cell in enumerate(code_cells(notebook), 1):
+        errors = [output.ename for output in cell.outputs if output.output_type == "error"]
+        place = f"Code cell {number} ({cell.source.strip().splitlines()[0][:60]})"
+        if errors:
+            problems.append(f"{place} failed with {errors[0]}.")
+        elif cell.execution_count is None:
+            problems.append(f"{place} was not run.")
+        elif cell.execution_count <= latest:
+            problems.append(f"{place} was last run before the cell above it.")
+        latest = cell.execution_count or latest
+    return problems
 
 
 def definitions(path: Path) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import contextlib
 import copy
 import hashlib
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -24,9 +25,8 @@ from tqdm import tqdm
 from coursework import files, settings
 from coursework.output import duration
 from coursework.publish import notebooks
-from coursework.publish.notebooks import CourseError
+from coursework.publish.notebooks import PACKAGE, CourseError
 
-PACKAGE = Path(__file__).parents[1]
 SETTINGS = ("COURSEWORK_BFLOAT16", "DASK_SCHEDULER_ADDRESS")
 
 
@@ -115,7 +115,10 @@ class Runner:
                 client.execute(cwd=path.parent, env=env, stderr=subprocess.DEVNULL, cleanup_kc=True)
             except CellExecutionError as error:
                 notebooks.write(self.store / "failed" / path.name, notebook)
-                raise CourseError(f"{_place(started)}: {error.ename}: {error.evalue}") from error
+                message = f"{_place(started)}: {error.ename}: {error.evalue}"
+                if missing := re.match(r"No module named '(.+)'", error.evalue):
+                    message += f". {notebooks.install_hint(missing[1])}"
+                raise CourseError(message) from error
             except DeadKernelError as error:
                 raise CourseError(f"{_place(started)}: the kernel died (out of memory?)") from error
             inputs = [line.split(" ", 1) for line in log.read_text("utf-8").splitlines()]

@@ -14,8 +14,9 @@ from coursework.results import format_figure
 
 def write_page(root: Path, path: Path, notebook: NotebookNode) -> None:
     """Write a notebook's page, and keep its summary for the index."""
-    files.write_text(root / "site" / f"{path.stem}.html", export.page(notebook))
-    files.write_text(_summary_file(root, path), json.dumps(export.summary(notebook)))
+    files.write_text(root / "site" / f"{path.stem}.html", export.page(notebook, path.parent))
+    summary = export.summary(notebook) | export.preview(notebook)
+    files.write_text(_summary_file(root, path), json.dumps(summary))
 
 
 def write_index(root: Path, failures: dict[Path, str]) -> Path:
@@ -39,11 +40,15 @@ def _summary_file(root: Path, path: Path) -> Path:
 
 def results_table(root: Path) -> str:
     """The saved results of every notebook, in Markdown."""
-    lines = ["| Notebook | Results | Time |", "|---|---|---|"]
+    lines = ["| Notebook | Results (and targets) | Time |", "|---|---|---|"]
     for path in notebooks.find(root):
         summary = export.summary(notebooks.read(path))
         if results := summary["results"]:
-            figures = ", ".join(f"`{k}` {format_figure(v)}" for k, v in results["figures"].items())
+            figures = ", ".join(
+                f"`{name}` {format_figure(value)}"
+                + (f" ({mark})" if (mark := summary["marks"].get(name)) else "")
+                for name, value in results["figures"].items()
+            )
             link = f"[{summary['title']}]({path.relative_to(root).as_posix()})"
             lines.append(f"| {link} | {figures} | {duration(results['seconds'])} |")
     return "\n".join(lines)
