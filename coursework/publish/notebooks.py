@@ -172,7 +172,7 @@ def definitions(path: Path) -> dict[str, Any]:
 
     def defines(node: ast.stmt) -> bool:
         if isinstance(node, ast.Assign):  # A constant or a type alias, but not a matrix such as X.
-            return re.match(r"[A-Z]\w", ast.unparse(node.targets[0])) is not None
+            return re.match(r"\(?[A-Z]\w", ast.unparse(node.targets[0])) is not None
         return isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef)
 
     statements = [node for cell in code_cells(read(path)) for node in parse(cell.source).body]
