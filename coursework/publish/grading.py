@@ -3,7 +3,9 @@
 import csv
 import io
 import logging
+import os
 import shutil
+import sysconfig
 import tempfile
 import warnings
 from collections.abc import Iterator
@@ -103,11 +105,15 @@ def _autograde(source: Path, submission: Path, page: Path, timeout: int) -> dict
         config.Autograde.autograde_preprocessors = [Impatient if s is Execute else s for s in steps]
         course = CourseDirectory(config=config)
         environment = {"COURSEWORK_PROFILE": "quick", "COURSEWORK_DATA": str(folder / "data")}
+        # nbgrader starts `alembic` by name, and this environment may not have been activated.
+        path = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
         try:
-            with setenv(**environment, COURSEWORK_SEED="0"):
+            with setenv(**environment, COURSEWORK_SEED="0", PATH=path):
                 for converter in (GenerateAssignment, Autograde, GenerateFeedback):
                     converter(CourseDirectory(config=config), config=config, log=QUIET).start()
         except NbGraderException as error:
+            if converter is not Autograde:
+                raise CourseError(f"nbgrader's {converter.__name__} step failed") from error
             raise CourseError("its kernel died, or its exercise cells are damaged") from error
         page.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(folder / "feedback" / "student" / "work" / f"{source.stem}.html", page)
