@@ -1,14 +1,14 @@
 """CIFAR-10 and MNIST, read from their publishers' files."""
 
 import gzip
-import tarfile
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from coursework.data.store import Arrays, DataError, Download, cached, fetch, reading
+from coursework.data.store import Arrays, DataError, Download, archived, cached, fetch, reading
 from coursework.settings import data_folder
 
 CIFAR10 = Download(
@@ -71,13 +71,9 @@ def _cifar10_batches(source: Path) -> Iterator[tuple[str, bytes]]:
     if source.suffix == ".bin":
         yield source.name, source.read_bytes()
         return
-    # gzip tests its checksum only at the end of the stream, which tarfile alone never reaches.
-    with gzip.open(source) as stream, tarfile.open(fileobj=stream, mode="r|") as archive:
-        for member in archive:
-            name = Path(member.name).name
-            if name in CIFAR10_BATCHES and (file := archive.extractfile(member)):
-                yield name, file.read()
-        stream.read()
+    names = "|".join(map(re.escape, CIFAR10_BATCHES))
+    for match, content in archived(source, rf"(?:^|/)({names})$"):
+        yield match[1], content
 
 
 def _parse_cifar10(sources: list[Path]) -> Arrays:

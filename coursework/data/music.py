@@ -91,8 +91,6 @@ def read_voices(path: Path) -> np.ndarray:
 
 
 def _split(name: str, pieces: list[np.ndarray]) -> Pieces:
-    mixed, fifth = (
-        [pieces[k] for k in np.random.default_rng(0).permutation(len(pieces))],
-        len(pieces) // 5,
-    )
+    mixed = [pieces[k] for k in np.random.default_rng(0).permutation(len(pieces))]
+    fifth = len(pieces) // 5
     return Pieces(name, mixed[2 * fifth :], mixed[:fifth], mixed[fifth : 2 * fifth])

@@ -1,17 +1,13 @@
 """The IMDB film reviews."""
 
 import csv
-import gzip
 import json
-import re
-import tarfile
-from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from coursework.data.store import Arrays, Download, cached, fetch, installed, reading
+from coursework.data.store import Arrays, Download, archived, cached, fetch, installed, reading
 
 IMDB = Download(
     "aclImdb_v1.tar.gz",
@@ -20,6 +16,7 @@ IMDB = Download(
 )
 PER_FOLDER = 12_500
 FOLDERS = ("train/neg", "train/pos", "test/neg", "test/pos")
+REVIEW = rf"({'|'.join(FOLDERS)})/(\d+_\d+\.txt)$"
 
 
 class Reviews(NamedTuple):
@@ -57,18 +54,9 @@ def _split(name: str, texts: list[str], labels: np.ndarray, first_test: int) -> 
     return Reviews(name, x[kept], labels[kept], x[first_test:], labels[first_test:])
 
 
-def _labelled(path: Path) -> Iterator[tuple[str, str, str]]:
-    with gzip.open(path) as stream, tarfile.open(fileobj=stream, mode="r|") as archive:
-        for member in archive:
-            match = re.search(rf"({'|'.join(FOLDERS)})/(\d+_\d+\.txt)$", member.name)
-            if match and (file := archive.extractfile(member)):
-                yield match[1], match[2], file.read().decode()
-        stream.read()  # gzip tests its checksum only at the end.
-
-
 def _parse(path: Path) -> Arrays:
     with reading(path):
-        reviews = sorted(_labelled(path))
+        reviews = sorted((m[1], m[2], text.decode()) for m, text in archived(path, REVIEW))
         folders = [[text for home, _, text in reviews if home == folder] for folder in FOLDERS]
         for folder, texts in zip(FOLDERS, folders, strict=True):
             if len(texts) != PER_FOLDER:

@@ -2,6 +2,8 @@
 
 import contextlib
 import csv
+import gzip
+import re
 import shutil
 import tarfile
 import zipfile
@@ -49,6 +51,16 @@ def reading(path: Path) -> Iterator[None]:
         yield
     except _DAMAGE as error:
         raise DataError(f"Cannot read {path}: {error}. Repair or replace the file.") from error
+
+
+def archived(path: Path, pattern: str) -> Iterator[tuple[re.Match[str], bytes]]:
+    """The files in a `.tar.gz` whose path holds the pattern, each with its match."""
+    # gzip tests its checksum only at the end of the stream, which tarfile alone never reaches.
+    with gzip.open(path) as stream, tarfile.open(fileobj=stream, mode="r|") as archive:
+        for member in archive:
+            if (match := re.search(pattern, member.name)) and (file := archive.extractfile(member)):
+                yield match, file.read()
+        stream.read()
 
 
 def fetch(download: Download) -> Path:
