@@ -49,5 +49,26 @@ def test_too_few_pieces_or_wrong_chorales_are_refused(tmp_path, data_folder):
         music.chorales()
 
 
+def test_how_names_are_spelled_does_not_change_the_split(tmp_path):
+    splits = []
+    for folder, names in {"one": "a é f g h", "two": "a e\u0301 F g H"}.items():
+        (tmp_path / folder / "__MACOSX").mkdir(parents=True)
+        (tmp_path / folder / "__MACOSX" / "._a.mid").write_bytes(b"\0")
+        for k, name in enumerate(names.split()):
+            write(tmp_path / folder / f"{name}.mid", [60 + k])
+        _, *parts = music.midi_folder(tmp_path / folder)
+        splits.append([piece[0, 0] for part in parts for piece in part])
+    assert splits[0] == splits[1]
+
+
+def test_too_many_files_or_an_archive_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(music, "MAX_FILES", 1)
+    paths = [write(tmp_path / name, [60]) for name in ("a.mid", "b.mid")]
+    with pytest.raises(DataError, match="the limit is 1"):
+        music.midi_folder(tmp_path)
+    with pytest.raises(DataError, match="not a folder"):
+        music.midi_folder(paths[0])
+
+
 def test_the_stand_in_has_four_ordered_voices():
     assert (np.diff(np.concatenate(music.cadences().train), axis=1) < 0).all()

@@ -20,6 +20,10 @@ CLEAN = "".join(f"{source}\t{target}\n" for source, target in PAIRS)
         CLEAN.replace("\n", "\n\t\n\n"),
         CLEAN.replace("\n", "\tCC-BY 2.0 (France)\n"),
         unicodedata.normalize("NFD", CLEAN).rstrip(),
+        "My phrase book\n\nENGLISH\tSpanish\n" + CLEAN,
+        "".join(f"{k}\t{a}\t{k + 9}\t{b}\n" for k, (a, b) in enumerate(PAIRS)),
+        'Go.\tVe.\n"Say ""yes""!"\t¡Di «sí»!\nHi.\t你好。\n',
+        'My phrases;\nGo.;Ve.\n"Say ""yes""!";¡Di «sí»!\nHi.;你好。\n',
     ],
 )
 def test_ordinary_variants_read_the_same(data_folder, text):
@@ -40,6 +44,8 @@ def test_a_zip_may_hold_other_files(tmp_path):
     [
         (b"Go.\tVe.\nRun.,Corre.\n", "line 2 is not two sentences"),
         ("Go.\tVe.\nYes.\tSí.\n".encode("latin-1"), "line 2 is not UTF-8"),
+        (b"Go.,Ve.\nWell, run.,Corre.\n", "line 2 has more cells"),
+        ("Go.\tVe.\n".encode("utf-16-le"), "line 1 holds a NUL"),
         (b"\n", "no sentences"),
     ],
 )

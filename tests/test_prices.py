@@ -29,6 +29,8 @@ def read(tmp_path, text):
         "Datum;A;B\n02.01.2024;1.234,5;7\n15.01.2024;10,25;\n",
         'Date,A,B\n1/15/24,$10.25,N/A\n1/2/24,"$1,234.50",7\n',
         "Date\tA\tB\n2 Jan 2024\t1234.5\t7\n15 Jan 2024\t10.25\t-\n",
+        "A,Date,Notes,B\n1234.5,2024-01-02,split 2 for 1,7\n10.25,2024-01-15,,\n",
+        ",Date,A,B\n0,2024-01-02,1234.5,7\n1,2024-01-15,10.25,\n",
         "Price,Close,Close,Volume,Volume\nTicker,A,B,A,B\nDate,,,,\n"
         "2024-01-02 00:00:00+08:00,1234.5,7,0,5\n2024-01-15 00:00:00+08:00,10.25,,3,0\n",
     ],
@@ -38,6 +40,12 @@ def test_ordinary_variants_read_alike(tmp_path, text):
     assert list(closes) == ["A", "B"]
     assert list(closes.index) == [pd.Timestamp("2024-01-02"), pd.Timestamp("2024-01-15")]
     np.testing.assert_array_equal(closes, EXPECTED)
+
+
+def test_row_numbers_are_not_a_stock(tmp_path, capsys):
+    closes = read(tmp_path, "No.,Date,A\n1,2024-01-02,5\n2,2024-01-03,7\n3,2024-01-04,6\n")
+    assert closes.to_dict("list") == {"A": [5, 7, 6]}
+    assert "No." in capsys.readouterr().out
 
 
 def test_one_stocks_open_high_and_low_are_not_other_stocks(tmp_path):
@@ -56,7 +64,7 @@ def test_one_stocks_open_high_and_low_are_not_other_stocks(tmp_path):
         (CLEAN + "2024-01-16,1,5,2,5\n", "line 4 does not have one cell"),
         (CLEAN + "2024-01-16,0,1\n", "line 4 has a price of 0"),
         ("2024-01-02,1\n", "line 1 needs a row of names"),
-        ("", "no line starts with a date"),
+        ("", "no line holds a date"),
     ],
 )
 def test_doubt_and_damage_name_the_line(tmp_path, text, message):

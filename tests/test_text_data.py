@@ -46,7 +46,11 @@ def test_no_turkish_test_sentence_is_trained_on(data_folder):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [("a\nkış".encode("cp1254"), "line 2 is not UTF-8"), (b"kis", "no Turkish letters")],
+    [
+        ("a\nkış".encode("cp1254"), "line 2 is not UTF-8"),
+        (b"kis", "no Turkish letters"),
+        ("Çok\nkýþ".encode(), "line 2 has 'ý'"),
+    ],
 )
 def test_unusable_turkish_text_is_refused(tmp_path, content, message):
     (tmp_path / "t.txt").write_bytes(content)

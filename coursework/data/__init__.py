@@ -5,6 +5,7 @@ from coursework.data.pairs import Pairs, sentence_pairs
 from coursework.data.reviews import Reviews, imdb, imdb_sample
 from coursework.data.samples import mnist_sample, painted_digits, spelled_dates
 from coursework.data.store import DataError, shipped
+from coursework.data.svmlight import Rows, labelled_rows
 from coursework.data.treebanks import Sentences, turkish, turkish_sample
 
 __all__ = [
@@ -12,10 +13,12 @@ __all__ = [
     "Images",
     "Pairs",
     "Reviews",
+    "Rows",
     "Sentences",
     "cifar10",
     "imdb",
     "imdb_sample",
+    "labelled_rows",
     "mnist",
     "mnist_sample",
     "painted_digits",

@@ -1,7 +1,9 @@
 """Music in four voices: one row for each sixteenth note, from soprano to bass."""
 
 import json
+import unicodedata
 import warnings
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +15,7 @@ from coursework.files import note_read
 from coursework.output import table
 
 REST, LOWEST, HIGHEST = -1, 36, 81  # MIDI pitches.
-MAX_BYTES, MAX_SIXTEENTHS = 5_000_000, 100_000
+MAX_FILES, MAX_BYTES, MAX_SIXTEENTHS = 20_000, 5_000_000, 100_000
 
 
 class Pieces(NamedTuple):
@@ -49,18 +51,28 @@ def cadences() -> Pieces:
 def midi_folder(folder: str | Path) -> Pieces:
     """Every MIDI file in a folder or below it. A file that cannot be used is named and skipped."""
     root, pieces, skipped = users_path(folder), {}, []
-    for path in sorted(root.rglob("[!.]*")):
-        if path.suffix.lower() in (".mid", ".midi"):
-            try:
-                piece = read_voices(note_read(path))
-                pieces[piece.tobytes()] = piece  # A copy must not reach both training and test.
-            except Exception as error:  # The parsers raise errors of many kinds.
-                skipped.append([path.relative_to(root), str(error) or "it is cut short"])
+    for path in _midi_files(root):
+        try:
+            piece = read_voices(note_read(path))
+            pieces[piece.tobytes()] = piece  # A copy must not reach both training and test.
+        except Exception as error:  # The parsers raise errors of many kinds.
+            skipped.append([path.relative_to(root), str(error) or "it is cut short"])
     if skipped:
         table(["Skipped", "Reason"], skipped)
     if len(pieces) < 5:
         raise DataError(f"{root} holds {len(pieces)} usable MIDI pieces, and five are needed.")
     return _split(f"the MIDI files in {root.name}", list(pieces.values()))
+
+
+def _midi_files(root: Path) -> list[Path]:
+    """In an order, and so a split, that the case and the accents' encoding do not change."""
+    if not root.is_dir():
+        raise DataError(f"{root} is not a folder. If it is an archive, unpack it first.")
+    found = (path for path in root.rglob("[!.]*") if path.suffix.lower() in (".mid", ".midi"))
+    paths = list(islice(found, MAX_FILES + 1))
+    if len(paths) > MAX_FILES:
+        raise DataError(f"{root} holds too many MIDI files; the limit is {MAX_FILES:,}.")
+    return sorted(paths, key=lambda path: (unicodedata.normalize("NFC", str(path)).lower(), path))
 
 
 def read_voices(path: Path) -> np.ndarray:
@@ -70,6 +82,8 @@ def read_voices(path: Path) -> np.ndarray:
     refuse_past(MAX_BYTES, path.stat().st_size)
     with warnings.catch_warnings(action="ignore"):
         midi = pretty_midi.PrettyMIDI(str(path))
+    if midi.resolution <= 0:
+        raise ValueError("it counts time in film frames, not in beats")
     notes = [note for part in midi.instruments if not part.is_drum for note in part.notes]
     if not notes:
         raise ValueError("it has no notes apart from drums")

@@ -1,14 +1,18 @@
 """Sentence pairs in the format of manythings.org/anki."""
 
-import zipfile
-from pathlib import Path, PurePosixPath
+import re
+from itertools import count, islice, takewhile
+from pathlib import Path
 from typing import NamedTuple
 
 from coursework.data.store import Download, fetch, reading
-from coursework.data.text import decoded, refuse_past, users_path
+from coursework.data.text import csv_rows, read_text, users_path
 from coursework.files import note_read
+from coursework.output import say
 
-MAX_BYTES = 500_000_000
+MAX_BYTES, MAX_HEADINGS = 500_000_000, 5
+COLUMN_NAME = re.compile(r"(source|src|english|eng?)([ _](sentences?|text))?", re.IGNORECASE)
+QUOTED = re.compile(r'(?<![^\t\n])"(?:[^"]|"")*+"(?![^\t\n])')
 SPANISH_URL = "https://storage.googleapis.com/download.tensorflow.org/data/spa-eng.zip"
 
 
@@ -30,33 +34,49 @@ def sentence_pairs(file: str | Path | None = None) -> Pairs:
 
 
 def read_pairs(path: Path) -> list[tuple[str, str]]:
-    """The first two tab-separated columns of each line. A third, the attribution, is ignored."""
+    """The first two columns of text. A third, the attribution, is ignored."""
     with reading(path):
-        pairs = []
-        for number, line in enumerate(decoded(_content(path)).split("\n"), 1):
-            if not line.strip():
-                continue
-            source, target, *_ = (column.strip() for column in f"{line}\t".split("\t"))
-            if not (source and target):
+        text = read_text(path, MAX_BYTES)
+        rows = _tabbed(text) if "\t" in text else _from_spreadsheet(text)
+        headings = list(takewhile(lambda n: _is_heading(rows[n]), islice(rows, MAX_HEADINGS)))
+        for number in headings:
+            del rows[number]
+        if not rows:
+            raise ValueError("it holds no sentences with a translation beside them")
+        # Tatoeba's own export puts a number before each sentence, and pandas one before each row.
+        source, target = islice(
+            (
+                column
+                for column in count()
+                if not all(len(row) > column and row[column].isdecimal() for row in rows.values())
+            ),
+            2,
+        )
+        for number, row in rows.items():
+            if len(row) <= target or not (row[source] and row[target]):
                 raise ValueError(f"line {number} is not two sentences with a tab between them")
-            pairs.append((source, target))
-        if not pairs:
-            raise ValueError("it holds no sentences")
-    return pairs
+    if headings:
+        say(f"The text up to line {headings[-1]} is taken for a heading, and left out.")
+    return [(row[source], row[target]) for row in rows.values()]
 
 
-def _content(path: Path) -> bytes:
-    if path.suffix.lower() != ".zip":
-        refuse_past(MAX_BYTES, path.stat().st_size)
-        return path.read_bytes()
-    with zipfile.ZipFile(path) as archive:
-        # A leading "_" or "." marks the publisher's _about.txt and the files that macOS adds.
-        texts = [
-            member
-            for member in archive.infolist()
-            if PurePosixPath(member.filename.lower()).match("[!._]*.txt")
-        ]
-        if len(texts) != 1:
-            raise ValueError(f"it should hold one .txt file of sentences, and holds {len(texts)}")
-        refuse_past(MAX_BYTES, texts[0].file_size)
-        return archive.read(texts[0])
+def _tabbed(text: str) -> dict[int, list[str]]:
+    # Quotes belong to the sentences, unless every one stands where a spreadsheet would put it.
+    if '"' not in QUOTED.sub("", text):
+        return csv_rows(text, "\t")
+    lines = enumerate(text.split("\n"), 1)
+    return {n: [cell.strip() for cell in line.split("\t")] for n, line in lines if line.strip()}
+
+
+def _from_spreadsheet(text: str) -> dict[int, list[str]]:
+    """A stray comma would cut a sentence in two, so all the rows must be equally wide."""
+    rows = csv_rows(text, ";" if 2 * text.count(";") > len(re.findall(r"\w.*", text)) else ",")
+    narrowest = min((len(row) for row in rows.values() if not _is_heading(row)), default=0)
+    for number, row in rows.items():
+        if len(row) > narrowest and not _is_heading(row):
+            raise ValueError(f"line {number} has more cells than others; put a tab between the two")
+    return rows
+
+
+def _is_heading(row: list[str]) -> bool:
+    return sum(map(bool, row)) < 2 or any(COLUMN_NAME.fullmatch(cell) for cell in row[:3])

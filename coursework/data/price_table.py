@@ -1,16 +1,16 @@
 """A CSV file of prices, as spreadsheets and yfinance save it."""
 
-import csv
-import io
 import itertools
 import re
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from coursework.data.store import reading
-from coursework.data.text import decoded, refuse_past
+from coursework.data.text import csv_rows, read_text
+from coursework.output import table
 
 MAX_BYTES = 20_000_000
 MISSING = {"", "-", "nan", "na", "n/a", "#n/a", "null"}
@@ -27,44 +27,45 @@ DATE_FORMATS = [
 
 
 def read_closes(path: Path) -> pd.DataFrame:
-    """Dates in the first column, and closing prices in the others. Oldest day first."""
+    """A column of dates, and closing prices in the others. Oldest day first."""
     with reading(path):
-        refuse_past(MAX_BYTES, path.stat().st_size)
-        header, rows, delimiter = _split(decoded(path.read_bytes()))
-        columns = _close_columns(header, path.stem)
+        header, rows, delimiter = _split(read_text(path, MAX_BYTES))
         cells = pd.DataFrame.from_dict(rows, orient="index")
+        columns = _with_prices(_close_columns(header, path.stem), cells)
         dates = _dates(cells[0])
         prices = cells[list(columns)].stack()
         closes = _prices(prices[~prices.str.lower().isin(MISSING)], delimiter).unstack()
         closes = closes.reindex(index=cells.index, columns=list(columns)).rename(columns=columns)
-        if empty := [name for name, values in closes.items() if values.isna().all()]:
-            raise ValueError(f"the column {empty[0]} holds no prices")
         return closes.set_axis(pd.DatetimeIndex(dates, name="Date")).sort_index()
 
 
 def _split(text: str) -> tuple[list[list[str]], dict[int, list[str]], str]:
-    """The header rows, the rows of prices by their line number, and the delimiter."""
+    """The header rows, the rows of prices by their line number, and the delimiter.
+
+    The column of dates is moved to the front.
+    """
     last_lines = "\n".join(text.strip().split("\n")[-20:])
     delimiter = next(
         (mark for mark in "\t;" if last_lines.count(mark) > last_lines.count("\n") // 2), ","
     )
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    lines = csv_rows(text, delimiter)
+    last_rows = list(lines.values())[-20:]
+    dated = Counter(k for row in last_rows for k, cell in enumerate(row) if DATE.match(cell))
+    place = min((k for k in dated if 2 * dated[k] > max(dated.values())), default=0)
     header: list[list[str]] = []
     rows: dict[int, list[str]] = {}
-    for raw in reader:
-        row = [cell.strip() for cell in raw]
-        if not any(row):
-            continue
+    for number, line in lines.items():
+        row = [*line[place : place + 1], *line[:place], *line[place + 1 :]]
         if not rows and not (DATE.match(row[0]) and any(row[1:])):
-            header += [row] * any(row[1:])  # A title fills only one cell.
+            header += [row] * any(line[1:])  # A title fills only one cell.
         elif not header:
-            raise ValueError(f"line {reader.line_num} needs a row of names above it")
+            raise ValueError(f"line {number} needs a row of names above it")
         elif len(row) < len(header[-1]) or any(row[len(header[-1]) :]):
-            raise ValueError(f"line {reader.line_num} does not have one cell for each name")
+            raise ValueError(f"line {number} does not have one cell for each name")
         else:
-            rows[reader.line_num] = row[: len(header[-1])]
+            rows[number] = row[: len(header[-1])]
     if not rows:
-        raise ValueError("no line starts with a date")
+        raise ValueError("no line holds a date and a price")
     return header, rows, delimiter
 
 
@@ -78,6 +79,21 @@ def _close_columns(header: list[list[str]], stock: str) -> dict[int, str]:
     if any(re.search("volume|vol\\.|high", cell.lower()) for row in header for cell in row):
         raise ValueError("it has highs or volumes; name the column of closing prices Close")
     return _distinct({k: name for k, name in enumerate(header[-1]) if k and name})
+
+
+def _with_prices(columns: dict[int, str], cells: pd.DataFrame) -> dict[int, str]:
+    """Notes, row numbers and empty columns are named and left out."""
+
+    def holds_prices(column: pd.Series) -> bool:
+        counts = len(column) > 2 and (pd.to_numeric(column, "coerce").diff()[1:] == 1).all()
+        return column.str.fullmatch(r"\W*\d[\W\deE]*").any() and not counts
+
+    kept = {k: name for k, name in columns.items() if holds_prices(cells[k])}
+    if not kept:
+        raise ValueError("no column holds prices")
+    if left_out := [[name] for k, name in columns.items() if k not in kept]:
+        table(["Left out, as it holds no prices"], left_out)
+    return kept
 
 
 def _distinct(columns: dict[int, str]) -> dict[int, str]:

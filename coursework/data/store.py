@@ -22,7 +22,8 @@ from coursework.settings import data_folder
 
 Arrays = dict[str, np.ndarray]
 
-_DAMAGE = (OSError, EOFError, ValueError, tarfile.TarError, zipfile.BadZipFile, zlib.error)
+_BAD_ARCHIVE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, NotImplementedError)
+_DAMAGE = (OSError, EOFError, ValueError, csv.Error, *_BAD_ARCHIVE)
 
 
 class DataError(Exception):

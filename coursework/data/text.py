@@ -1,7 +1,12 @@
 """What the readers of users' own files share."""
 
+import bz2
+import csv
+import gzip
+import io
 import unicodedata
-from pathlib import Path
+import zipfile
+from pathlib import Path, PurePosixPath
 
 from coursework.data.store import DataError
 from coursework.files import note_read
@@ -16,16 +21,65 @@ def users_path(name: str | Path) -> Path:
     raise DataError(f"There is no file {name} in {Path.cwd()} or in {data_folder()}.")
 
 
-def decoded(content: bytes) -> str:
-    """UTF-8 text, with composed accents and plain line ends."""
+def read_text(path: Path, limit: int) -> str:
+    """A UTF-8 file, packed or not, with composed accents and plain line ends."""
+    content = _unpacked(path, limit).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     try:
-        text = content.decode("utf-8-sig")
+        # A byte-order mark comes at the start, and wherever two files were joined.
+        text = content.decode().replace("\ufeff", "")
     except UnicodeDecodeError as error:
-        number = error.object.count(b"\n", 0, error.start) + 1
+        number = content.count(b"\n", 0, error.start) + 1
         raise ValueError(f"line {number} is not UTF-8; save it in that encoding") from error
-    return unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n")
+    if "\0" in text:
+        raise ValueError(f"line {line_of(text, text.index(chr(0)))} holds a NUL, and is not text")
+    return unicodedata.normalize("NFC", text)
+
+
+def csv_rows(text: str, delimiter: str) -> dict[int, list[str]]:
+    """The cells of each line that has any, by its number."""
+    reader, rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True), {}
+    for row in reader:
+        if any(cells := [cell.strip() for cell in row]):
+            rows[reader.line_num] = cells
+    return rows
+
+
+def line_of(text: str, position: int) -> int:
+    return text.count("\n", 0, position) + 1
 
 
 def refuse_past(limit: int, size: int) -> None:
     if size > limit:
-        raise ValueError(f"it holds {size:,} bytes, and the limit is {limit:,}")
+        raise ValueError(f"it is too large; the limit is {limit:,} bytes")
+
+
+def _unpacked(path: Path, limit: int) -> bytes:
+    refuse_past(limit, path.stat().st_size)
+    match path.suffix.lower():
+        case ".zip":
+            with zipfile.ZipFile(path) as archive:
+                member = _only_text(archive)
+                refuse_past(limit, member.file_size)
+                # With no count, a header that understates the size would let it all unpack.
+                return archive.open(member).read(member.file_size + 1)
+        case ".gz" | ".bz2" as suffix:
+            with (gzip.open if suffix == ".gz" else bz2.open)(path) as stream:
+                content: bytes = stream.read(limit + 1)
+            refuse_past(limit, len(content))
+            return content
+    return path.read_bytes()
+
+
+def _only_text(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
+    # A leading "_" or "." marks a publisher's _about.txt and the files that macOS adds.
+    members = [
+        member
+        for member in archive.infolist()
+        if not member.is_dir() and PurePosixPath(member.filename).match("[!._]*")
+    ]
+    members = [member for member in members if member.filename.lower().endswith(".txt")] or members
+    if len(members) != 1:
+        raise ValueError(f"it should hold one text file, and holds {len(members)}")
+    if members[0].flag_bits & 1:
+        raise ValueError("it needs a password; unpack it first")
+    return members[0]

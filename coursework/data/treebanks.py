@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from coursework.data.store import fetch, installed, listed, reading
-from coursework.data.text import decoded, refuse_past, users_path
+from coursework.data.text import line_of, read_text, users_path
 from coursework.files import note_read
 
 MAX_BYTES = 10_000_000
@@ -37,18 +37,31 @@ def turkish_sample() -> Sentences:
 def read_sentences(path: Path) -> list[str]:
     """CoNLL-U's `# text` lines, CoNLL's first column, or else the sentences of plain text."""
     with reading(path):
-        refuse_past(MAX_BYTES, path.stat().st_size)
-        text = decoded(path.read_bytes())
-        if path.suffix.lower() == ".conllu":
-            lines = re.findall(r"^# text = (.*)", text, re.MULTILINE)
-        elif path.suffix.lower() == ".conll":
-            blocks = (re.findall(r"^\S+", block, re.MULTILINE) for block in text.split("\n\n"))
+        text = read_text(path, MAX_BYTES)
+        _refuse_garbled(text)
+        if ".conllu" in (suffixes := [suffix.lower() for suffix in path.suffixes]):
+            lines = re.findall(r"^# *text *=(.*)", text, re.MULTILINE | re.IGNORECASE)
+            if not lines:
+                raise ValueError("no line starts with '# text ='")
+        elif ".conll" in suffixes:
+            blocks = (re.findall(r"^ *(\S+)", b, re.MULTILINE) for b in re.split(r"\n\s*\n", text))
             lines = [re.sub(r" ([.,;:!?])", r"\1", " ".join(words)) for words in blocks]
         else:
-            lines = re.split(r"\n|(?<=[.!?])\s+(?=[A-ZÇĞİÖŞÜ])", text)
-        if not re.search("[çğıöşüÇĞİÖŞÜ]", text):
-            raise ValueError("it holds no Turkish letters to learn from")
+            unbroken = text.replace("\N{SOFT HYPHEN}", "")
+            lines = re.split(r"\n|(?<=[.!?])\s+(?=[A-ZÇĞİÖŞÜ])", unbroken)
     return [" ".join(line.split()) for line in lines if line.strip()]
+
+
+def _refuse_garbled(text: str) -> None:
+    """Turkish that was once opened as Western European would teach wrong spellings."""
+    garbled = list(re.finditer("[ýþðÝÞ]|Ä[±°Ÿ]|Å[Ÿž]|Ã[§¶¼]", text))
+    if len(garbled) > (sound := sum(map(text.count, "ığş"))) / 100:
+        raise ValueError(
+            f"line {line_of(text, garbled[0].start())} has {garbled[0][0]!r} for a Turkish letter, "
+            "so the text was once opened in the wrong encoding"
+        )
+    if not sound and not re.search("[çöüÇĞİÖŞÜ]", text):
+        raise ValueError("it holds no Turkish letters to learn from")
 
 
 def _read_all(paths: Iterable[Path]) -> list[str]:
