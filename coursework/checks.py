@@ -21,8 +21,10 @@ def _show(status: str, colour: str, text: str) -> None:
     emit({"text/html": markup, "text/plain": text}, metadata={"check": status})
 
 
-def check(claim: str, holds: bool | np.bool_, evidence: str = "") -> None:
-    """Assert a claim that must hold in every profile."""
+def check(claim: str, holds: bool | np.bool_, evidence: str = "", applies: bool = True) -> None:
+    """Assert a claim that must hold in every profile, unless it was made about other data."""
+    if not applies:
+        return _show("skipped", "#999", f"Not checked on this data: {claim}")
     text = f"{claim} ({evidence})" if evidence else claim
     if not holds:
         raise CheckError(f"This should hold, and does not: {text}")
@@ -49,7 +51,5 @@ def finding(claim: str, holds: bool | np.bool_, evidence: str = "", applies: boo
     """Assert a claim about the real data. It is left open in a quick run, or on other data."""
     if profile() == "quick":
         _show("skipped", "#999", f"Not checked at this size: {claim}")
-    elif not applies:
-        _show("skipped", "#999", f"Not checked on this data: {claim}")
     else:
-        check(claim, holds, evidence)
+        check(claim, holds, evidence, applies)

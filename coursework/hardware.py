@@ -5,6 +5,7 @@ import os
 from typing import Any
 
 import cpuinfo
+import psutil
 
 gpus: list[str] = []  # Filled in when a framework is set up.
 
@@ -16,6 +17,11 @@ def _cpu() -> dict[str, Any]:
 
 def describe() -> str:
     return ", ".join([_cpu().get("brand_raw", "CPU"), f"{os.cpu_count()} cores", *gpus])
+
+
+def room_for(gigabytes: float) -> int:
+    """How many processes of this size fit in the machine's memory; at least one."""
+    return max(1, int(psutil.virtual_memory().total / (gigabytes * 1e9)))
 
 
 def use_bfloat16(gpu_has_it: bool | None) -> bool:

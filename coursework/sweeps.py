@@ -21,7 +21,8 @@ Setting = TypeVar("Setting")
 Result = TypeVar("Result")
 Finished = Iterator[tuple[int, Any]]
 
-MAX_LOCAL_WORKERS = 4  # Each holds its own copy of the framework and the data.
+# Each worker holds its own copy of the framework and the data. An 8 GB laptop gets two.
+MAX_LOCAL_WORKERS = min(4, hardware.room_for(gigabytes=3.5))
 
 # joblib replaces a worker whose memory has grown, between runs, and warns although none is lost.
 warnings.filterwarnings("ignore", "A worker stopped while some jobs")

@@ -105,6 +105,14 @@ def test_an_interrupted_run_saves_nothing(course):
     assert path.read_bytes() == before
 
 
+def test_notebooks_side_by_side_keep_their_sweeps_in_the_kernel(course):
+    code = "import os\nfrom coursework.sweeps import sweep\n"
+    code += "assert sweep(lambda _: os.getpid(), [NAME], 'Runs') == [os.getpid()]"
+    for name in ("one", "two"):
+        add(course, name, code.replace("NAME", repr(name)))
+    assert main(["run"]) == 0
+
+
 def test_an_unknown_name_lists_the_known_ones(course, capsys):
     add(course, "hm2_real", "1")
     assert main(["run", "hm3"]) == 2

@@ -65,10 +65,8 @@ def run(options: argparse.Namespace) -> int:
     print(
         f"Running {', '.join(p.stem for p in paths)} at the {options.profile} profile", flush=True
     )
-    # A quick run is mostly start-up on one core; a real one keeps every core busy by itself.
-    jobs = min(os.cpu_count() or 1, 4) if options.profile == "quick" else 1
     failures = {}
-    for outcome in runner.run_all(paths, jobs):
+    for outcome in runner.run_all(paths):
         if outcome.notebook is None:
             failures[outcome.path] = outcome.message
         else:

@@ -22,12 +22,22 @@ from nbclient.exceptions import CellExecutionError, DeadKernelError
 from nbformat import NotebookNode
 from tqdm import tqdm
 
-from coursework import files, settings
+from coursework import files, hardware, settings
 from coursework.output import duration
 from coursework.publish import notebooks
 from coursework.publish.notebooks import PACKAGE, CourseError
+from coursework.results import RESULTS_MIME
 
 SETTINGS = ("COURSEWORK_BFLOAT16", "DASK_SCHEDULER_ADDRESS")
+# The last keeps a sweep inside its kernel, which saves importing the framework in each worker.
+THREAD_LIMITS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "TF_NUM_INTRAOP_THREADS",
+    "TF_NUM_INTEROP_THREADS",
+    "LOKY_MAX_CPU_COUNT",
+)
 
 
 @dataclass(frozen=True)
@@ -57,8 +67,16 @@ class Runner:
         self.profile, self.force, self.save = profile, force, save
         self.store = root / ".runs" / profile
         self.environment = environment_digest(profile)
+        self.variables = {"COURSEWORK_PROFILE": profile}
 
-    def run_all(self, paths: Sequence[Path], jobs: int) -> Iterator[Outcome]:
+    def run_all(self, paths: Sequence[Path]) -> Iterator[Outcome]:
+        """Quick runs are mostly start-up on one core, and go side by side; real ones fill all."""
+        jobs = 1
+        if self.profile == "quick" and len(paths) > 1:
+            self.variables |= dict.fromkeys(THREAD_LIMITS, "1")
+            # One more than the cores, since a kernel waits a good deal. Long ones start first.
+            jobs = min((os.cpu_count() or 1) + 1, hardware.room_for(gigabytes=2.5))
+            paths = sorted(paths, key=_saved_seconds, reverse=True)
         with ThreadPool(jobs) as pool:
             yield from pool.imap_unordered(self.run, paths)
 
@@ -110,7 +128,7 @@ class Runner:
             )
             log = Path(scratch) / "read"
             log.touch()
-            env = {**os.environ, "COURSEWORK_PROFILE": self.profile, files.READ_LOG: str(log)}
+            env = {**os.environ, **self.variables, files.READ_LOG: str(log)}
             try:
                 client.execute(cwd=path.parent, env=env, stderr=subprocess.DEVNULL, cleanup_kc=True)
             except CellExecutionError as error:
@@ -124,6 +142,13 @@ class Runner:
             inputs = [line.split(" ", 1) for line in log.read_text("utf-8").splitlines()]
         notebook.metadata["run"] = {"key": key, "inputs": inputs}
         return notebook
+
+
+def _saved_seconds(path: Path) -> float:
+    with contextlib.suppress(CourseError):
+        if report := notebooks.results(notebooks.read(path)):
+            return float(report.data[RESULTS_MIME]["seconds"])
+    return 0.0
 
 
 def _place(started: list[NotebookNode]) -> str:
