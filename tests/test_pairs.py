@@ -21,7 +21,10 @@ CLEAN = "".join(f"{source}\t{target}\n" for source, target in PAIRS)
         CLEAN.replace("\n", "\tCC-BY 2.0 (France)\n"),
         unicodedata.normalize("NFD", CLEAN).rstrip(),
         "My phrase book\n\nENGLISH\tSpanish\n" + CLEAN,
-        "".join(f"{k}\t{a}\t{k + 9}\t{b}\n" for k, (a, b) in enumerate(PAIRS)),
+        ",in,out\n" + '0,Go.,Ve.\n1,"Say ""yes""!",¡Di «sí»!\n2,Hi.,你好。\n',
+        "target\tsource\n" + "".join(f"{b}\t{a}\n" for a, b in PAIRS),
+        "id\tsentence\tid\ttranslation\n"
+        + "".join(f"{k}\t{a}\t{k + 9}\t{b}\n" for k, (a, b) in enumerate(PAIRS)),
         'Go.\tVe.\n"Say ""yes""!"\t¡Di «sí»!\nHi.\t你好。\n',
         'My phrases;\nGo.;Ve.\n"Say ""yes""!";¡Di «sí»!\nHi.;你好。\n',
     ],

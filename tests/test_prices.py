@@ -43,8 +43,10 @@ def test_ordinary_variants_read_alike(tmp_path, text):
 
 
 def test_row_numbers_are_not_a_stock(tmp_path, capsys):
-    closes = read(tmp_path, "No.,Date,A\n1,2024-01-02,5\n2,2024-01-03,7\n3,2024-01-04,6\n")
-    assert closes.to_dict("list") == {"A": [5, 7, 6]}
+    closes = read(
+        tmp_path, "No.,Year,Date,A\n3,24,2024-01-02,5.5\n2,24,2024-01-03,6.5\n1,24,2024-01-04,7.5\n"
+    )
+    assert closes.to_dict("list") == {"A": [5.5, 6.5, 7.5]}
     assert "No." in capsys.readouterr().out
 
 
@@ -59,6 +61,7 @@ def test_one_stocks_open_high_and_low_are_not_other_stocks(tmp_path):
         ("Date,A\n01/02/2024,1\n", "line 2 has '01/02/2024', which can be read in two ways"),
         ("Date;A\n2024-01-02;1.234\n", "line 2 has '1.234', which can be read in two ways"),
         (CLEAN + "2024-01-16,ten,1\n", "line 4 has 'ten'"),
+        ("Date,A,B\n2024-01-02,1,2 zł\n", "line 2 has '2 zł'"),
         (CLEAN + "2024-02-31,1,1\n", "line 4 has '2024-02-31'"),
         (CLEAN + "2024-01-02,1,1\n", "line 4 repeats a date"),
         (CLEAN + "2024-01-16,1,5,2,5\n", "line 4 does not have one cell"),

@@ -28,7 +28,7 @@ def test_the_shipped_rows_are_scikit_learns():
     [
         ("mine", CLEAN),
         ("mine", "\ufeff" + CLEAN.replace("\n", " \r\n\r\n")),
-        ("mine", "Patients, 2024\n# Three of them\n" + CLEAN.replace(" ", "\t")),
+        ("mine", "Exported at 12:30\n# Three of them\n" + CLEAN.replace(" ", "\t")),
         ("mine", "4 0:0.5 2000000000:7 # ünal\n2 1:-1E-3\n4 5:0"),
         ("mine.bz2", bz2.compress(CLEAN.encode())),
         ("mine.GZ", gzip.compress(CLEAN.encode(), mtime=0)),
@@ -50,7 +50,8 @@ def test_ordinary_variants_read_alike(data_folder, name, content):
         ("ill 1:1\n" + CLEAN, "line 1 does not have the form"),
         (CLEAN + "0 1:1\n", "line 4 has a third label"),
         ("1 1:1\n1 1:2\n", "all its rows have the same label"),
-        ("label,a\n1,2\n", "no line has the form"),
+        ("label,a\n1,2\n", "line 2 does not have the form"),
+        ("", "no line has the form"),
         (CLEAN + "1 " + " ".join(f"{k}:1" for k in range(2001)), "it has 4 rows of 2,001 features"),
     ],
 )

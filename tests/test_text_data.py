@@ -1,6 +1,7 @@
 import io
 import tarfile
 import unicodedata
+import zipfile
 
 import pytest
 
@@ -56,3 +57,10 @@ def test_unusable_turkish_text_is_refused(tmp_path, content, message):
     (tmp_path / "t.txt").write_bytes(content)
     with pytest.raises(data.DataError, match=message):
         treebanks.read_sentences(tmp_path / "t.txt")
+
+
+def test_a_zipped_treebank_is_read_as_a_treebank(tmp_path):
+    with zipfile.ZipFile(tmp_path / "tr.zip", "w") as archive:
+        archive.writestr("LICENSE.txt", "Boğaziçi")
+        archive.writestr("tr.conllu", "# text = Sigurðsson attı.\n1\tSigurðsson\n")
+    assert treebanks.read_sentences(tmp_path / "tr.zip") == ["Sigurðsson attı."]

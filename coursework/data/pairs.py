@@ -1,6 +1,8 @@
 """Sentence pairs in the format of manythings.org/anki."""
 
 import re
+from collections import Counter
+from collections.abc import Collection
 from itertools import count, islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +14,7 @@ from coursework.output import say
 
 MAX_BYTES, MAX_HEADINGS = 500_000_000, 5
 COLUMN_NAME = re.compile(r"(source|src|english|eng?)([ _](sentences?|text))?", re.IGNORECASE)
-QUOTED = re.compile(r'(?<![^\t\n])"(?:[^"]|"")*+"(?![^\t\n])')
+QUOTED = re.compile(r'(?<![^\t\n])"(?:[^"\n]|"")*+"(?![^\t\n])')
 SPANISH_URL = "https://storage.googleapis.com/download.tensorflow.org/data/spa-eng.zip"
 
 
@@ -38,26 +40,27 @@ def read_pairs(path: Path) -> list[tuple[str, str]]:
     with reading(path):
         text = read_text(path, MAX_BYTES)
         rows = _tabbed(text) if "\t" in text else _from_spreadsheet(text)
-        headings = list(takewhile(lambda n: _is_heading(rows[n]), islice(rows, MAX_HEADINGS)))
+        numbers = _number_columns(list(rows.values())[-20:])
+        source, target = islice((column for column in count() if column not in numbers), 2)
+        top = islice(rows, MAX_HEADINGS)
+        headings = list(takewhile(lambda n: _is_heading(rows[n], numbers), top))
         for number in headings:
-            del rows[number]
+            if "source" in map(str.lower, rows.pop(number)[target : target + 1]):
+                source, target = target, source
         if not rows:
             raise ValueError("it holds no sentences with a translation beside them")
-        # Tatoeba's own export puts a number before each sentence, and pandas one before each row.
-        source, target = islice(
-            (
-                column
-                for column in count()
-                if not all(len(row) > column and row[column].isdecimal() for row in rows.values())
-            ),
-            2,
-        )
         for number, row in rows.items():
-            if len(row) <= target or not (row[source] and row[target]):
+            if len(row) <= max(source, target) or not (row[source] and row[target]):
                 raise ValueError(f"line {number} is not two sentences with a tab between them")
     if headings:
         say(f"The text up to line {headings[-1]} is taken for a heading, and left out.")
     return [(row[source], row[target]) for row in rows.values()]
+
+
+def _number_columns(rows: list[list[str]]) -> set[int]:
+    """Tatoeba's own export puts a number before each sentence, and pandas one before each row."""
+    counts = Counter(k for row in rows if len(row) > 2 for k in (0, 1, 2) if row[k].isdecimal())
+    return {column for column in counts if counts[column] > len(rows) / 2}
 
 
 def _tabbed(text: str) -> dict[int, list[str]]:
@@ -78,5 +81,10 @@ def _from_spreadsheet(text: str) -> dict[int, list[str]]:
     return rows
 
 
-def _is_heading(row: list[str]) -> bool:
-    return sum(map(bool, row)) < 2 or any(COLUMN_NAME.fullmatch(cell) for cell in row[:3])
+def _is_heading(row: list[str], numbers: Collection[int] = ()) -> bool:
+    """A title fills one cell. A header names the source, or has words above the numbers."""
+    return (
+        sum(map(bool, row)) < 2
+        or any(COLUMN_NAME.fullmatch(cell) for cell in row[:3])
+        or any(not cell.isdecimal() for k, cell in enumerate(row) if k in numbers)
+    )

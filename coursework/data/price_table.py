@@ -84,11 +84,13 @@ def _close_columns(header: list[list[str]], stock: str) -> dict[int, str]:
 def _with_prices(columns: dict[int, str], cells: pd.DataFrame) -> dict[int, str]:
     """Notes, row numbers and empty columns are named and left out."""
 
-    def holds_prices(column: pd.Series) -> bool:
-        counts = len(column) > 2 and (pd.to_numeric(column, "coerce").diff()[1:] == 1).all()
-        return column.str.fullmatch(r"\W*\d[\W\deE]*").any() and not counts
+    def holds_prices(name: str, column: pd.Series) -> bool:
+        if len(column) > 2 and column.str.isdecimal().all():
+            steps = set(column.astype(float).diff().iloc[1:])
+            return steps not in ({1}, {-1}) and name.lower() not in ("year", "month", "week", "day")
+        return bool(column.str.fullmatch(r"\D{0,4}\d[\W\deE]*\D{0,4}").any())
 
-    kept = {k: name for k, name in columns.items() if holds_prices(cells[k])}
+    kept = {k: name for k, name in columns.items() if holds_prices(name, cells[k])}
     if not kept:
         raise ValueError("no column holds prices")
     if left_out := [[name] for k, name in columns.items() if k not in kept]:

@@ -12,7 +12,7 @@ from coursework.data.text import read_text, users_path
 from coursework.output import say
 
 MAX_BYTES, MAX_COLUMNS, MAX_CELLS = 100_000_000, 2_000, 50_000_000
-STARTS_A_ROW = re.compile(r"\s*[-+]?[\d.]+\s*$|.*\s\d+:")
+STARTS_A_ROW = re.compile(r"[-+]?[\d.]+(\s|,|$)|\S+\s+\d+:")
 
 
 class Rows(NamedTuple):

@@ -4,6 +4,7 @@ import bz2
 import csv
 import gzip
 import io
+import re
 import unicodedata
 import zipfile
 from pathlib import Path, PurePosixPath
@@ -11,6 +12,9 @@ from pathlib import Path, PurePosixPath
 from coursework.data.store import DataError
 from coursework.files import note_read
 from coursework.settings import data_folder
+
+# What publishers and macOS add to a zip.
+ASIDE = re.compile(r"[._]|readme|licen[cs]e", re.IGNORECASE)
 
 
 def users_path(name: str | Path) -> Path:
@@ -33,6 +37,14 @@ def read_text(path: Path, limit: int) -> str:
     if "\0" in text:
         raise ValueError(f"line {line_of(text, text.index(chr(0)))} holds a NUL, and is not text")
     return unicodedata.normalize("NFC", text)
+
+
+def unpacked_suffix(path: Path) -> str:
+    """In lower case, of the file or else of the one that is packed in it."""
+    if path.suffix.lower() == ".zip":
+        with zipfile.ZipFile(path) as archive:
+            return PurePosixPath(_only_text(archive).filename).suffix.lower()
+    return Path(re.sub(r"\.(gz|bz2)$", "", path.name.lower())).suffix
 
 
 def csv_rows(text: str, delimiter: str) -> dict[int, list[str]]:
@@ -71,11 +83,10 @@ def _unpacked(path: Path, limit: int) -> bytes:
 
 
 def _only_text(archive: zipfile.ZipFile) -> zipfile.ZipInfo:
-    # A leading "_" or "." marks a publisher's _about.txt and the files that macOS adds.
     members = [
         member
         for member in archive.infolist()
-        if not member.is_dir() and PurePosixPath(member.filename).match("[!._]*")
+        if not member.is_dir() and not ASIDE.match(PurePosixPath(member.filename).name)
     ]
     members = [member for member in members if member.filename.lower().endswith(".txt")] or members
     if len(members) != 1:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from coursework.data.store import fetch, installed, listed, reading
-from coursework.data.text import line_of, read_text, users_path
+from coursework.data.text import line_of, read_text, unpacked_suffix, users_path
 from coursework.files import note_read
 
 MAX_BYTES = 10_000_000
@@ -39,11 +39,11 @@ def read_sentences(path: Path) -> list[str]:
     with reading(path):
         text = read_text(path, MAX_BYTES)
         _refuse_garbled(text)
-        if ".conllu" in (suffixes := [suffix.lower() for suffix in path.suffixes]):
+        if (suffix := unpacked_suffix(path)) == ".conllu":
             lines = re.findall(r"^# *text *=(.*)", text, re.MULTILINE | re.IGNORECASE)
             if not lines:
                 raise ValueError("no line starts with '# text ='")
-        elif ".conll" in suffixes:
+        elif suffix == ".conll":
             blocks = (re.findall(r"^ *(\S+)", b, re.MULTILINE) for b in re.split(r"\n\s*\n", text))
             lines = [re.sub(r" ([.,;:!?])", r"\1", " ".join(words)) for words in blocks]
         else:
@@ -55,7 +55,8 @@ def read_sentences(path: Path) -> list[str]:
 def _refuse_garbled(text: str) -> None:
     """Turkish that was once opened as Western European would teach wrong spellings."""
     garbled = list(re.finditer("[ýþðÝÞ]|Ä[±°Ÿ]|Å[Ÿž]|Ã[§¶¼]", text))
-    if len(garbled) > (sound := sum(map(text.count, "ığş"))) / 100:
+    sound = sum(map(text.count, "ığş"))
+    if len(garbled) > (sound and 2 + sound / 100):  # Sound text may hold a few Icelandic names.
         raise ValueError(
             f"line {line_of(text, garbled[0].start())} has {garbled[0][0]!r} for a Turkish letter, "
             "so the text was once opened in the wrong encoding"
