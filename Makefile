@@ -21,7 +21,9 @@ lab: $(READY)
 	$(BIN)/coursework lab
 
 bench: $(READY)
-	for script in benchmarks/$(NB)*.py; do $(BIN)/python $$script || exit; done
+	$(BIN)/pip install --quiet --constraint constraints.txt accelerate
+	export OMP_NUM_THREADS=2 TF_NUM_INTRAOP_THREADS=2 LOKY_MAX_CPU_COUNT=2; \
+	for script in benchmarks/$(or $(NB),[a-z])*.py; do $(BIN)/python $$script || exit; done
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -c "import sys; sys.exit('Python 3.11 or newer is needed: make PYTHON=...' if sys.version_info < (3, 11) else 0)"

@@ -2,12 +2,12 @@
 
 import time
 import tracemalloc
-from pathlib import Path
+
+from _course import load
 
 from coursework import data, hardware
-from coursework.publish.notebooks import definitions
 
-BONUS3 = definitions(Path(__file__).parents[1] / "homework" / "bonus3_turkish_diacritics.ipynb")
+BONUS3 = load("bonus3")
 
 
 def main() -> None:

@@ -1,22 +1,12 @@
 """Training images a second on ResNet-18: CA0's loop against a plain one, in turns."""
 
-import time
-from collections.abc import Callable
-from pathlib import Path
-
 import numpy as np
+from _course import load, timed
 
 from coursework import data, hardware
-from coursework.publish.notebooks import definitions
 from coursework.torch_setup import device, functional, torch
 
-CA0 = definitions(Path(__file__).parents[1] / "challenges" / "ca0_class_imbalance.ipynb")
-
-
-def seconds(work: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    work()
-    return time.perf_counter() - started
+CA0 = load("ca0")
 
 
 def compare(count: int) -> tuple[float, float]:
@@ -37,7 +27,8 @@ def compare(count: int) -> tuple[float, float]:
     def fast_epoch() -> None:
         CA0["train_epoch"](fast, fast_adam, CA0["Run"](()), list(rows.reshape(-1, 256)), 0)
 
-    slow, ours = np.median([[seconds(plain_epoch), seconds(fast_epoch)] for _ in range(3)], axis=0)
+    turns = [[timed(plain_epoch)[0], timed(fast_epoch)[0]] for _ in range(3)]
+    slow, ours = np.median(turns, axis=0)
     return count / slow, count / ours
 
 

@@ -1,4 +1,4 @@
-"""Seconds of training until CIFAR-10 validation accuracy reaches 80%: HM4 against the textbook.
+"""Seconds of training until CIFAR-10 accuracy reaches a target: HM4 against the textbook.
 
 Both sides get the same split, process and kernels. The clock covers building, tracing and
 training, and stops during validation.
@@ -7,15 +7,14 @@ training, and stops during validation.
 import argparse
 import time
 from functools import partial
-from pathlib import Path
 
 import numpy as np
+from _course import SEED, load, time_to, verdict
 
 from coursework import data, hardware
 from coursework.keras_setup import keras, layers
-from coursework.publish.notebooks import definitions
 
-HM4 = definitions(Path(__file__).parents[1] / "homework" / "hm4_cnn.ipynb")
+HM4 = load("hm4")
 
 Split = tuple[np.ndarray, np.ndarray]
 
@@ -25,21 +24,18 @@ def accuracy(model: keras.Model, valid: Split) -> float:
 
 
 def ours(train: Split, valid: Split, target: float) -> tuple[float, float]:
-    """The schedule must know its length, so a miss starts again longer, and is charged for both."""
     recipe = HM4["Recipe"](
         partial(HM4["fast_network"], train[0], widths=(32, 64, 96)),
         partial(HM4["Muon"], rate=0.12),
         batch=200,
         smoothing=0.2,
     )
-    seconds = 0.0
-    for epochs in (1, 2, 4, 8):
-        started = time.perf_counter()
-        *_, (model, _) = HM4["train"](recipe, *train, [32] * epochs, f"HM4, {epochs} epochs")
-        seconds += time.perf_counter() - started
-        if (score := accuracy(model, valid)) >= target:
-            break
-    return seconds, score
+
+    def trained(epochs: int) -> keras.Model:
+        *_, (model, _) = HM4["train"](recipe, *train, [32] * epochs, "HM4")
+        return model
+
+    return time_to(target, (1, 2, 4, 8), trained, lambda model: accuracy(model, valid))
 
 
 def textbook(train: Split, valid: Split, target: float, epochs: int) -> tuple[float, float]:
@@ -68,20 +64,17 @@ def textbook(train: Split, valid: Split, target: float, epochs: int) -> tuple[fl
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--target", type=float, default=0.8)
-    parser.add_argument("--epochs", type=int, default=30, help="when the textbook gives up")
+    parser.add_argument("--epochs", type=int, default=10, help="the textbook's limit, at 40,000")
     options = parser.parse_args()
     cifar = data.cifar10()
-    held_out, kept = np.split(np.random.default_rng(HM4["SEED"]).permutation(50_000), [10_000])
-    train, valid = ((cifar.x_train[rows], cifar.y_train[rows]) for rows in (kept, held_out))
+    held_out, kept = np.split(np.random.default_rng(SEED).permutation(50_000), [10_000])
     print(hardware.describe(), keras.config.dtype_policy().name)
-    seconds, score = ours(train, valid, options.target)
-    print(f"HM4: {score:.1%} after {seconds:.0f} s", flush=True)
-    if score < options.target:
-        raise SystemExit("HM4 missed the target, so there is no ratio.")
-    slow_seconds, slow_score = textbook(train, valid, options.target, options.epochs)
-    bound = "more than " if slow_score < options.target else ""
-    print(f"HM4 is {bound}{slow_seconds / seconds:.1f} times sooner")
+    for count, target in [(8_000, 0.65), (40_000, 0.8)]:
+        parts = kept[:count], held_out[: count // 4]
+        train, valid = ((cifar.x_train[rows], cifar.y_train[rows]) for rows in parts)
+        fast = ours(train, valid, target)
+        slow = textbook(train, valid, target, options.epochs * 40_000 // count)
+        verdict(f"{count:,} images", fast, slow, target)
 
 
 if __name__ == "__main__":

@@ -1,16 +1,15 @@
 """Seconds until the RBM notebook's trainer matches scikit-learn's best validation likelihood."""
 
 import time
-from pathlib import Path
 from typing import Any
 
 import numpy as np
+from _course import load
 from sklearn.datasets import load_digits
 
 from coursework import hardware
-from coursework.publish.notebooks import definitions
 
-RBM = definitions(Path(__file__).parents[1] / "generative" / "rbm.ipynb")
+RBM = load("rbm")
 
 
 def measure(trainer: str, recipe: Any, valid: np.ndarray) -> tuple[float, float]:

@@ -1,0 +1,58 @@
+"""What the benchmarks share: the notebooks' own code, and a clock."""
+
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, TypeVar
+
+from coursework.publish import notebooks
+
+ROOT = Path(__file__).parents[1]
+SEED = 7  # Of splits: not one that a notebook was tuned on.
+
+T = TypeVar("T")
+
+
+def load(name: str) -> dict[str, Any]:
+    """A notebook's functions, classes and constants."""
+    return notebooks.definitions(*notebooks.find(ROOT, [name]))
+
+
+def run_cell(name: str, holding: str, scope: dict[str, Any]) -> None:
+    """Run the one cell of a notebook that holds some text."""
+    cells = notebooks.code_cells(notebooks.read(*notebooks.find(ROOT, [name])))
+    (source,) = (cell.source for cell in cells if holding in cell.source)
+    exec(source, scope)
+
+
+def timed(work: Callable[..., T], *arguments: Any) -> tuple[float, T]:
+    started = time.perf_counter()
+    result = work(*arguments)
+    return time.perf_counter() - started, result
+
+
+def time_to(
+    target: float, budgets: Iterable[int], train: Callable[[int], T], score: Callable[[T], float]
+) -> tuple[float, float]:
+    """The seconds of training until a score reaches the target, and that score.
+
+    Our schedules must know their length, so a miss starts again longer, and is charged too.
+    """
+    total = 0.0
+    for budget in budgets:
+        seconds, model = timed(train, budget)
+        total, reached = total + seconds, score(model)
+        print(f"  ours, budget {budget}: {reached:.3f} in {seconds:.1f} s", flush=True)
+        if reached >= target:
+            return total, reached
+    raise SystemExit("The notebook missed the target, so there is no ratio.")
+
+
+def verdict(size: str, ours: tuple[float, float], theirs: tuple[float, float], goal: float) -> None:
+    """Each side is its seconds and its score."""
+    bound = "more than " if theirs[1] < goal else ""
+    print(
+        f"{size}: baseline {theirs[1]:.3f} in {theirs[0]:.1f} s, ours {ours[1]:.3f} in "
+        f"{ours[0]:.1f} s: {bound}{theirs[0] / ours[0]:.1f} times",
+        flush=True,
+    )
