@@ -34,7 +34,7 @@ def ours(texts: np.ndarray, labels: np.ndarray) -> tuple[float, float]:
     return time_to(TARGET, [n for n in (160, 320, 640, 1280) if n <= len(texts)], train, accuracy)
 
 
-class Stopwatch(transformers.TrainerCallback):
+class Stopwatch(transformers.TrainerCallback):  # type: ignore[misc]
     """Scores the model every few steps, and stops the training at the target."""
 
     def __init__(self) -> None:

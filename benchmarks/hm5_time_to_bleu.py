@@ -19,7 +19,7 @@ Pairs = Sequence[tuple[str, str]]
 
 def bleu(valid: Pairs, translator: Any) -> float:
     sources, targets = zip(*valid, strict=True)
-    return sacrebleu.corpus_bleu(translator(sources), [targets]).score
+    return float(sacrebleu.corpus_bleu(translator(sources), [targets]).score)
 
 
 def as_model(network: Any, call: Any) -> keras.Model:

@@ -19,6 +19,16 @@ from coursework import data, hardware
 from coursework.data import music, pairs, price_table, prices, svmlight, treebanks
 
 RNG = np.random.default_rng(0)
+LOADERS: list[Callable[[], object]] = [
+    data.cifar10,
+    data.mnist,
+    data.imdb,
+    data.sentence_pairs,
+    data.turkish,
+    data.labelled_rows,
+    music.chorales,
+    prices.from_file,
+]
 
 
 def write_pairs(path: Path, times: int) -> None:
@@ -94,8 +104,7 @@ def main() -> None:
     for command in (["-m", "coursework", "--help"], ["-c", "import coursework"]):
         turns = [timed(subprocess.check_output, [sys.executable, *command])[0] for _ in range(5)]
         print(f"{' '.join(command)}: {np.median(turns):.2f} s")
-    loaders = [data.cifar10, data.mnist, data.imdb, data.sentence_pairs, data.turkish]
-    for load in [*loaders, data.labelled_rows, music.chorales, prices.from_file]:
+    for load in LOADERS:
         load()
         print(f"{load.__name__}: {timed(load)[0]:.2f} s")
     with tempfile.TemporaryDirectory() as folder:
