@@ -8,6 +8,7 @@ from nbformat.v4 import new_code_cell
 
 from coursework import files
 from coursework.course import CourseError, layout, notebooks, outline
+from coursework.course.words import counted
 from coursework.publish import syllabus
 from coursework.publish.markdown import as_text
 
@@ -27,7 +28,7 @@ def lay_out_course(folder: Path) -> list[str]:
             written += 1
         elif (folder / name).read_bytes() != path.read_bytes():
             report.append(f"Kept {name}, which differs from the course's copy")
-    return [*report, f"Wrote {written} files in {folder}"]
+    return [*report, f"Wrote {counted(written, 'file')} in {folder}"]
 
 
 def start_assignment(here: Path, name: str, unit: str | None) -> list[str]:

@@ -16,6 +16,7 @@ from coursework.classroom.entries import ADJUSTMENT, Assignment, Entry
 from coursework.classroom.marking import Result, Status
 from coursework.classroom.roster import Roster
 from coursework.course.exercises import Kind
+from coursework.course.words import counted
 
 # Short right answers coincide. These are the student's own characters, without white space.
 LONG_ANSWER = {Kind.QUESTION: 120, Kind.EXERCISE: 300, Kind.TASK: 300}
@@ -36,7 +37,7 @@ def score_of(entry: Entry) -> Score:
     if entry.replaced_by:
         note = f"Replaced by {entry.replaced_by.submission.file}, since the latest counts"
         return Score(*whose, note=f"{note}; this one earns {entry.total:g} of {entry.out_of:g}")
-    notes = [f"Marking pending for {entry.pending:g} points"] if entry.pending else []
+    notes = [f"Marking pending for {counted(entry.pending, 'point')}"] if entry.pending else []
     notes += filter(None, [_lateness(entry)])
     notes += filter(None, (_remark(entry, result) for result in entry.results))
     if adjustment := entry.mark(ADJUSTMENT).points:

@@ -12,6 +12,7 @@ from coursework.classroom.marking import Result, Status
 from coursework.classroom.workers import Bench
 from coursework.course import CourseError, notebooks, roles
 from coursework.course.exercises import Kind
+from coursework.course.words import counted
 
 UNDONE = (Status.FAILED, Status.NOT_STARTED)
 
@@ -59,8 +60,8 @@ def describe(results: list[Result]) -> str:
     passed = sum(result.points or 0 for result in coded)
     total = sum(result.item.points for result in coded)
     lines.append(
-        f"\nThe exercises earn {passed:g} of {total:g} points on the checks that you can see. "
-        "The grader may try other inputs too."
+        f"\nThe exercises earn {passed:g} of {counted(total, 'point')} "
+        "on the checks that you can see. The grader may try other inputs too."
     )
     return "\n".join(lines)
 
