@@ -29,7 +29,7 @@ def publish(
     for path, assignment in given.items():
         download = f"{course.names[path]}.zip"
         try:
-            problems = site.add(path, assignment.notebook, download=download)
+            problems = site.add(path, assignment.notebook, download, assignment.data)
         except CourseError as error:
             failures[path] = str(error)
             continue

@@ -17,7 +17,7 @@ from nbformat import NotebookNode
 from coursework.course import CourseError, digests, exercises, names, notebooks, roles
 from coursework.course.exercises import Kind, is_answer, role
 from coursework.publish import headline, outputs, pages, pictures
-from coursework.publish.render import Renderer
+from coursework.publish.render import Relink, Renderer
 from coursework.regions import without_hidden
 
 MAX_BYTES = 2_950_000
@@ -45,19 +45,24 @@ def page(
     notebook: NotebookNode,
     path: Path,
     standings: Sequence[Standing] | None = None,
+    relink: Relink | None = None,
     **extra: Any,
 ) -> Page:
     """Without `standings`, they are read from the saved outputs. `extra` goes to page.html."""
     try:
-        return _page(notebook, path, standings, extra)
+        return _page(notebook, path, standings, Renderer(path.parent, relink=relink), extra)
     except MALFORMED as error:
         raise CourseError(f"{path.name} has malformed outputs or metadata: {error!r}") from error
 
 
 def _page(
-    notebook: NotebookNode, path: Path, standings: Sequence[Standing] | None, extra: dict[str, Any]
+    notebook: NotebookNode,
+    path: Path,
+    standings: Sequence[Standing] | None,
+    renderer: Renderer,
+    extra: dict[str, Any],
 ) -> Page:
-    shown, renderer = copy.deepcopy(notebook), Renderer(path.parent)
+    shown = copy.deepcopy(notebook)
     with contextlib.suppress(CourseError):  # Making a handout reports it.
         roles.assign(shown)
     stale = staleness(notebook, path.parent)

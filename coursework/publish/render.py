@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -32,14 +32,18 @@ CLEANER = nh3.Cleaner(
     url_schemes={"attachment", "data", "file", "http", "https", "mailto"},
 )
 TAG = re.compile(r"<(/?([A-Za-z][^\s/<>]*))")
+Relink = Callable[[str], dict[str, str]]  # From a link's address to the attributes in its place.
 
 
 class Renderer:
     """For one page, or one student's answer. What it cannot show goes into `problems`."""
 
-    def __init__(self, folder: Path | None = None, macros: str = "") -> None:
+    def __init__(
+        self, folder: Path | None = None, macros: str = "", relink: Relink | None = None
+    ) -> None:
         """`macros` is Markdown that is not shown, but whose formulas define macros."""
         self.folder = folder  # Where pictures are looked for.
+        self.relink = relink
         self.place = ""  # The cell that is being rendered, in words.
         self.problems: list[str] = []
         self._typesetter = mathjax.Typesetter()
@@ -75,6 +79,8 @@ class Renderer:
             element.attrs = {name: written(str(value)) for name, value in element.attrs.items()}
             if str(element.get("href")).startswith("data:"):
                 del element["href"]
+            if self.relink and element.has_attr("href"):
+                element.attrs.update(self.relink(str(element.attrs.pop("href"))))
             if element.has_attr("src") or element.name == "img":
                 self._embed(element, attachments or {})
         return Markup(PLACEHOLDER.sub(lambda m: self.formula(formulas[int(m[1])]), str(soup)))

@@ -3,7 +3,9 @@
 import contextlib
 import json
 import re
+import shutil
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -13,7 +15,8 @@ from nbformat import NotebookNode
 from coursework import files
 from coursework.course import CourseError, exercises, notebooks, outline, roles
 from coursework.course.outline import Outline
-from coursework.publish import export, headline, pages, pictures
+from coursework.course.words import counted
+from coursework.publish import export, headline, links, pages, pictures
 from coursework.publish.render import Renderer
 
 NEIGHBOURS = re.compile(r'(?s)<nav class="neighbours".*?</nav>')
@@ -27,10 +30,24 @@ class Site:
         self.course, self.for_students = course, students_folder is not None
         self.folder = students_folder or course.root / "site"
 
-    def add(self, path: Path, notebook: NotebookNode, download: str = "") -> list[str]:
-        """Write a notebook's page, and return what it cannot show. `download` is its handout."""
+    def add(
+        self, path: Path, notebook: NotebookNode, download: str = "", data: Collection[Path] = ()
+    ) -> list[str]:
+        """Write a notebook's page, and return what it cannot show.
+
+        For students, `download` is its handout, and `data` the files that go with that.
+        """
         due = self.course.due_in_words(path)
-        page = export.page(notebook, path, course=self.course, due=due, download=download)
+        its_links = links.Links(self.course, path, self.folder, data if self.for_students else None)
+        page = export.page(
+            notebook,
+            path,
+            relink=its_links.attributes,
+            course=self.course,
+            due=due,
+            download=download,
+        )
+        its_links.copy_files()
         files.write_text(self._page_file(path), page.html)
         self._keep(
             path,
@@ -43,14 +60,14 @@ class Site:
             shows_solutions=roles.holds_solutions(notebook),
             download=download,
         )
-        return page.problems
+        return page.problems + its_links.dead
 
     def add_failure(self, path: Path, message: str) -> None:
         """The index shows it until that notebook's page is written again."""
         self._keep(path, title=self.course.names[path], error=message)
 
     def finish(self) -> Path:
-        """Write the index, and link each page to its neighbours there."""
+        """Write the index, and link each page to the others that are there."""
         entries = {path: entry for path in self.course.names if (entry := self._entry(path))}
         linked = {path: entry for path, entry in entries.items() if "error" not in entry}
         by_stem = {path.stem: entry for path, entry in linked.items()}
@@ -58,6 +75,7 @@ class Site:
             entry["needs"] = [by_stem[stem] for stem in outline.needs(path) if stem in by_stem]
         self._link(linked)
         for withdrawn in {*self.folder.glob(".summaries/*")} - {*map(self._entry_file, entries)}:
+            shutil.rmtree(links.copies_folder(self.folder, withdrawn.stem), ignore_errors=True)
             withdrawn.unlink()
         units = [*self.course.units, outline.Unit("Other notebooks", self.course.unlisted)]
         index = pages.fill(
@@ -75,11 +93,13 @@ class Site:
 
     def _link(self, entries: dict[Path, dict[str, Any]]) -> None:
         row = [None, *entries.values(), None]
+        present = {entry["page"] for entry in entries.values()}
         for path, before, after in zip(entries, row, row[2:], strict=False):
             template = pages.TEMPLATES.get_template("neighbours.html")
-            links = template.render(course=self.course, before=before, after=after)
+            neighbours = template.render(course=self.course, before=before, after=after)
             old = self._page_file(path).read_text("utf-8")
-            if (new := links.join(NEIGHBOURS.split(old))) != old:
+            new = links.to_present_pages(neighbours.join(NEIGHBOURS.split(old)), present)
+            if new != old:
                 files.write_text(self._page_file(path), new)
 
     def _page_file(self, path: Path) -> Path:
@@ -109,7 +129,7 @@ def _parts(notebook: NotebookNode) -> str:
     with contextlib.suppress(CourseError):
         counts = Counter(item.kind for item in exercises.items(notebook))
         kinds = [kind for kind in exercises.Kind if counts[kind]]
-        return ", ".join(f"{counts[k]} {k.lower()}{'s' * (counts[k] > 1)}" for k in kinds)
+        return ", ".join(counted(counts[kind], kind.lower()) for kind in kinds)
     return ""
 
 
