@@ -1,10 +1,12 @@
 """Laying out a course, handing it out, correcting it and handing it in."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
 import zipfile
+from importlib import metadata
 from pathlib import Path
 
 import pytest
@@ -101,6 +103,24 @@ def test_a_correction_reaches_a_student_and_keeps_their_work(small_course, stude
     assert "Wrote 0 files" in capsys.readouterr().out
 
 
+def test_update_names_the_libraries_that_a_later_handout_needs(
+    small_course, student, monkeypatch, capsys
+):
+    new = student.with_name("new")
+    correct(small_course, "import numpy as np", "import numpy as np, distributed")
+    main(["handout", str(new)])
+    update = ["update", str(new), "--into", str(student)]
+    assert main(update) == 0 and "pip install" not in capsys.readouterr().out
+
+    installed = metadata.distributions
+    absent = {"dask", "mido"}  # No notebook here needs the second.
+    monkeypatch.setattr(
+        metadata, "distributions", lambda name: [] if name in absent else installed(name=name)
+    )
+    assert main(update) == 0
+    assert re.search(r' -m pip install "dask\[distributed\]>=[\d.]+"$', capsys.readouterr().out)
+
+
 def test_a_corrected_docstring_is_shown_above_the_answer(small_course, student, capsys):
     correct(small_course, "Their mean.", "Their arithmetic mean.")
     main(["handout", str(student)])
@@ -125,6 +145,16 @@ def test_a_handout_of_the_first_release_is_updated(tmp_path):
     assert cell_of(notebooks.read(path), "standardise").source == answer
     given = handout.student_version(notebooks.read(HM2)).cells
     assert all(cell.source in sources(path) for cell in given if not cell.metadata.get("nbgrader"))
+
+
+def test_update_starts_without_the_libraries_that_the_first_release_lacked(small_course, student):
+    correct(small_course, "import numpy as np", "import numpy as np  # Corrected")
+    main(["handout", str(student.with_name("new"))])
+    lacking = ["markdown_it", "nh3", "py_mini_racer", "tomlkit"]
+    code = f"import sys; sys.modules.update(dict.fromkeys({lacking})); import coursework.__main__"
+    command = [sys.executable, "-c", code, "update", ".", "--into", str(student)]
+    subprocess.run(command, cwd=student.with_name("new"), check=True)
+    assert "# Corrected" in "\n".join(sources(student / SMALL))
 
 
 def test_check_lists_each_exercise_while_an_earlier_one_is_blank(small_course, student, capsys):

@@ -8,21 +8,25 @@ import subprocess
 import sys
 import tempfile
 import time
+import tomllib
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from importlib import metadata
 from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
+from packaging.requirements import Requirement
 
-from coursework import files
+from coursework import extras, files
 from coursework.classroom import originals
 from coursework.classroom.merging import merged
-from coursework.course import CourseError, layout, notebooks, outline
+from coursework.course import CourseError, layout, needs, notebooks, outline
+from coursework.course.words import counted
 
 MAX_UNPACKED_BYTES = 500_000_000
 HELPERS = Path("coursework")
+PROJECT = Path("pyproject.toml")
 COPIES = "replaced"
 
 
@@ -36,9 +40,13 @@ def update_from(handout: Path, folder: Path) -> list[str]:
         names = [*(p.relative_to(root) for p in layout.find(root)), *originals.notebook_names(root)]
         given = {name: notebooks.read(root / name) for name in names}
         data = {name: (root / name).read_bytes() for name in originals.data_files(root)}
-        kit = [*_helpers(root), *map(Path, ["README.md", "pyproject.toml", outline.FILE])]
+        kit = [*_helpers(root), PROJECT, Path("README.md"), Path(outline.FILE)]
         contents = {name: (root / name).read_bytes() for name in kit if (root / name).exists()}
-    return [*bring_up_to_date(folder, given, contents, data), *_reinstall(folder)]
+    report = [f"Added {name}" for name in given if not (folder / name).exists()]
+    report += [*bring_up_to_date(folder, given, contents, data), *_reinstall(folder)]
+    if project := contents.get(PROJECT):
+        report += _missing_libraries(project.decode(), given.values())
+    return report
 
 
 @contextlib.contextmanager
@@ -106,7 +114,7 @@ def bring_up_to_date(
             file.write(content)
     for name in outdated:
         (folder / name).unlink()
-    return [*report, f"Wrote {len(changed)} files in {folder}"]
+    return [*report, f"Wrote {counted(len(changed), 'file')} in {folder}"]
 
 
 def _updated(folder: Path, name: Path, new: NotebookNode) -> tuple[bytes, list[str]]:
@@ -141,6 +149,21 @@ def _copy_aside(folder: Path, names: list[Path]) -> Path:
         (copies / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy2(folder / name, copies / name)
     return copies
+
+
+def _missing_libraries(project_file: str, given: Iterable[NotebookNode]) -> list[str]:
+    """A later assignment may need libraries that the first did not."""
+    project = tomllib.loads(project_file)["project"]
+    optional = project["optional-dependencies"]
+    lines = [line for extra in needs.extras_for(given) for line in optional.get(extra, [])]
+    missing = set()
+    for library in map(Requirement, project["dependencies"] + lines):
+        has_build = library.marker is None or library.marker.evaluate()
+        if has_build and not list(metadata.distributions(name=library.name)):
+            library.marker = None
+            missing.add(f'"{library}"')
+    command = " ".join([extras.install_command().rstrip(), *sorted(missing)])
+    return [f"It needs libraries that you lack. Install them with: {command}"] if missing else []
 
 
 def _reinstall(folder: Path) -> list[str]:

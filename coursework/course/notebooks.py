@@ -6,7 +6,6 @@ import re
 from pathlib import Path
 
 import nbformat
-from markdown_it import MarkdownIt
 from nbformat import NotebookNode
 
 from coursework import files
@@ -88,6 +87,9 @@ def not_borne_out(notebook: NotebookNode) -> list[str]:
 
 def title(notebook: NotebookNode) -> str:
     """The words of its first main heading, if it has one."""
+    # Not at the top, since `update` must start in an environment of 0.1.0, which lacks it.
+    from markdown_it import MarkdownIt
+
     for cell in notebook.cells:
         tokens = MarkdownIt().parse(cell.source) if cell.cell_type == "markdown" else []
         for opening, content in itertools.pairwise(tokens):
