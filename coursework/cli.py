@@ -118,7 +118,8 @@ def parser() -> argparse.ArgumentParser:
     listing = commands.add_parser("results", help="print the saved results as a Markdown table")
     listing.set_defaults(command=results)
     listing.add_argument("--write", type=Path, metavar="FILE", help="put it in, say, README.md")
-    commands.add_parser("lab", help="open JupyterLab").set_defaults(command=lab)
+    opening = commands.add_parser("lab", help="open JupyterLab, which gets any further options")
+    opening.set_defaults(command=lab)
     return top
 
 
@@ -138,9 +139,10 @@ def run(options: argparse.Namespace) -> int:
 
 def prune(options: argparse.Namespace) -> int:
     from coursework import sweeps
+    from coursework.course.words import counted
 
     count, size = sweeps.prune(options.days)
-    print(f"Deleted {count} stored runs ({size / 1e6:,.1f} MB).")
+    print(f"Deleted {counted(count, 'stored run')} ({size / 1e6:,.1f} MB).")
     return 0
 
 
@@ -156,8 +158,9 @@ def html(options: argparse.Namespace) -> int:
 def _chosen(root: Path, names: Sequence[str]) -> list[Path]:
     from coursework.course import layout, outline
 
-    for path in [] if names else outline.read(root).unlisted:
-        print(f"Left out {path.relative_to(root)}, which no unit of {outline.FILE} names")
+    if not names and (unlisted := outline.read(root).unlisted):
+        listing = ", ".join(str(path.relative_to(root)) for path in unlisted)
+        print(f"Left out {listing}, which no unit of {outline.FILE} names")
     return layout.find(root, names)
 
 
@@ -264,7 +267,8 @@ def lab(options: argparse.Namespace) -> int:
 
     from coursework.course.layout import course_root
 
-    return subprocess.call([sys.executable, "-m", jupyterlab.__name__], cwd=course_root())
+    command = [sys.executable, "-m", jupyterlab.__name__, *options.further]
+    return subprocess.call(command, cwd=course_root())
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -272,7 +276,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    options = parser().parse_args(arguments)
+    options, further = parser().parse_known_args(arguments)
+    if further and options.command is not lab:
+        parser().error(f"unrecognized arguments: {' '.join(further)}")
+    options.further = further
     # jsonschema would spend a second on importing this optional checker, which no notebook needs.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     from coursework.course import CourseError

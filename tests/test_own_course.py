@@ -2,10 +2,12 @@
 
 import csv
 import os
+import re
 import shutil
 import time
 import zipfile
 from pathlib import Path
+from urllib.parse import unquote
 
 import nbformat
 import pytest
@@ -150,6 +152,7 @@ def test_from_new_to_a_mark_through_the_students_site(course, tmp_path, capsys):
         main(["update", str(tmp_path / "web/second.zip"), "--into", str(tmp_path / "first")]) == 0
     )
     assert [path.stem for path in layout.find(tmp_path / "first")] == ["first", "second"]
+    assert "Added labs/second.ipynb" in capsys.readouterr().out
 
     own = tmp_path / "first/labs/second.ipynb"
     own.with_name("mine.py").write_text("total = sum")
@@ -181,6 +184,18 @@ def test_a_page_gives_way_to_the_notebook_that_came_with_it(course, tmp_path):
     rows = graded(tmp_path, own)
     assert sorted(row["points"] for row in rows) == ["", "2.0"]
     assert "Set aside: the notebook itself came too" in [row["note"] for row in rows]
+
+
+def test_a_page_and_then_its_notebook_each_get_one_page_of_feedback(course, tmp_path):
+    main(["handout", str(tmp_path / "out"), "first"])
+    own, feedback = tmp_path / "out/labs/first.ipynb", tmp_path / "grades/feedback/student01"
+    main(["export", str(own), "--no-check"])
+    graded(tmp_path, own.with_suffix(".html"))
+    assert "Total: 0 of 4" in soup_of(feedback / "first.page.html").text
+    answer(own)
+    graded(tmp_path, own)
+    assert os.listdir(feedback) == ["first.html"]
+    assert "Total: 2 of 4" in soup_of(feedback / "first.html").text
 
 
 def test_export_checks_the_code_as_it_is_now(course, tmp_path):
@@ -404,6 +419,94 @@ def test_nothing_leaks_into_the_students_site(tmp_path, monkeypatch):
                     texts.append(archive.read(name).decode(errors="replace"))
         secrets, everything = secrets_of(notebooks.read(path)), "\n".join(texts)
         assert secrets and not [line for line in secrets if line in everything], path.stem
+
+
+def with_prose(path, text):
+    notebook = notebooks.read(path)
+    notebook.cells.append(new_markdown_cell(text))
+    notebooks.write(path, notebook)
+
+
+def link_in(page, words):
+    return soup_of(page).find("a", string=words).get("href")
+
+
+@pytest.mark.parametrize(("command", "site"), [("html", "site"), ("publish ../web", "../web")])
+def test_links_lead_to_a_notebooks_page_and_to_a_copy_of_a_file(course, command, site, capsys):
+    (course / "sets").mkdir()
+    (course / "sets/my values.txt").write_text("1 5")
+    kept = ["https://example.org/a.txt", "#Results", "index.html", "second.html"]
+    with_prose(
+        course / "labs/first.ipynb",
+        '[next](../labs/second.ipynb#The-mean "A title"), [values](<../sets/my values.txt>), '
+        "[lost](lost.txt), " + ", ".join(f"[to {address}]({address})" for address in kept),
+    )
+    assert main(command.split()) == 0
+    page = Path(site, "first.html")
+    assert link_in(page, "next") == "second.html#The-mean"
+    assert soup_of(Path(site, "second.html")).select("#The-mean")
+    assert Path(site, unquote(link_in(page, "values"))).read_text() == "1 5"
+    assert [link_in(page, f"to {address}") for address in kept] == kept
+    assert link_in(page, "lost") is None
+    assert "first: The link to lost.txt is plain text" in capsys.readouterr().out
+
+
+def test_links_follow_what_is_published_and_withdrawn(course):
+    with_prose(course / "labs/first.ipynb", "[next](second.ipynb)")
+    with_prose(course / "labs/second.ipynb", "[values](values.txt)")
+    (course / "labs/values.txt").write_text("1 5")
+    web = course.with_name("web")
+    main(["publish", str(web), "first"])
+    assert link_in(web / "first.html", "next") is None
+    main(["publish", str(web), "second"])
+    assert link_in(web / "first.html", "next") == "second.html" and list(web.rglob("values.txt"))
+    (web / "second.html").unlink()
+    main(["publish", str(web), "first"])
+    assert link_in(web / "first.html", "next") is None and not list(web.rglob("values.txt"))
+
+
+def test_a_link_brings_students_no_file_that_their_handout_lacks(course):
+    for name in ("labs/key.txt", "labs/out.txt", "labs/first.html", "../outside.txt"):
+        (course / name).write_text("Secret")
+    source = notebooks.read(course / "labs/first.ipynb")
+    source.cells[6].source += " See [the key](key.txt)."  # In the model answer.
+    source.cells[-1].source = 'np.savetxt("out.txt", [1])'
+    notebooks.write(course / "labs/first.ipynb", source)
+    with_prose(course / "labs/first.ipynb", "[a](out.txt) [b](first.html) [c](../../outside.txt)")
+    assert main(["publish", "../web"]) == main(["html"]) == 0
+    assert not list(Path("../web").glob("*.files"))
+    assert {path.name for path in Path("site").rglob("*.txt")} == {"key.txt", "out.txt"}
+
+
+def test_one_of_a_kind_is_counted_in_the_singular(course, tmp_path, capsys):
+    source = notebooks.read(course / "labs/first.ipynb")
+    for cell in source.cells:
+        cell.source = cell.source.replace("(2 points)", "(1 point)")
+    notebooks.write(course / "labs/first.ipynb", source)
+    own = tmp_path / "out/labs/first.ipynb"
+    main(["handout", str(tmp_path / "out"), "first"])
+    own.unlink()
+    main(["handout", str(tmp_path / "out"), "first"])
+    notebook = notebooks.read(own)
+    next(cell for cell in notebook.cells if "YOUR ANSWER" in cell.source).source = "It is least."
+    notebooks.write(own, notebook)
+    main(["check", str(own)])
+    graded(tmp_path, own)
+    pages = [soup_of(page).text for page in (tmp_path / "grades").rglob("*.html")]
+    said = "\n".join([capsys.readouterr().out, *pages])
+    assert {"file", "point", "student", "total"} <= set(re.findall(r"\b1 (\w+)", said))
+    assert not re.findall(r"\b1 (?:file|point|student|total)s", said)
+
+
+def test_lab_hands_further_options_to_jupyterlab_and_no_other_command_takes_any(
+    course, monkeypatch
+):
+    started = []
+    monkeypatch.setattr("subprocess.call", lambda command, cwd: started.append(command) or 0)
+    assert main(["lab", "--allow-root", "--port", "9000"]) == 0
+    assert started[0][2:] == ["jupyterlab", "--allow-root", "--port", "9000"]
+    with pytest.raises(SystemExit):
+        main(["html", "--allow-root"])
 
 
 def test_the_two_sites_cannot_share_a_folder(course, tmp_path):

@@ -10,6 +10,7 @@ import jinja2
 from nbformat import NotebookNode
 
 from coursework import files
+from coursework.classroom.downloads import is_page
 from coursework.classroom.entries import ADJUSTMENT, Entry
 from coursework.course import notebooks
 from coursework.course.exercises import Kind
@@ -56,7 +57,21 @@ def write_feedback(out: Path, entry: Entry) -> None:
         entry=entry,
         adjustment=ADJUSTMENT,
     )
-    files.write_text(out / "feedback" / Path(entry.submission.file).with_suffix(".html"), page)
+    files.write_text(_place(out, entry.submission.file), page)
+
+
+def withdraw_feedback(out: Path, file: str) -> None:
+    """For a file that is not graded. It may have been, before its student sent another."""
+    if (place := _place(out, file)).is_file():
+        place.unlink()
+
+
+def _place(out: Path, file: str) -> Path:
+    """An exported page is received as a folder, whose name its notebook's feedback would take."""
+    path = out / "feedback" / file
+    if is_page(path.parent.name):
+        return path.parent.with_suffix(".page.html")
+    return path.with_suffix(".html")
 
 
 def write_marking_pages(folder: Path, entries: Sequence[Entry]) -> None:

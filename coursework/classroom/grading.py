@@ -22,6 +22,7 @@ from coursework.classroom.roster import Roster
 from coursework.classroom.submissions import Submission
 from coursework.course import CourseError, exercises, notebooks, outline, roles
 from coursework.course.outline import Outline
+from coursework.course.words import counted
 
 NOT_GRADED = "Not graded: "
 
@@ -64,12 +65,14 @@ def _grade(root: Path, source: Path | None, settings: Settings) -> bool:
 
     sheet = MarkSheet(out / "marks.csv")  # Again, since somebody may have been marking meanwhile.
     sheet.apply(entries)
-    counted = {assignment: _latest(group) for assignment, group in classes.items()}
-    outdated = sheet.write([entry for group in counted.values() for entry in group])
-    for assignment, group in counted.items():
+    graded = {assignment: _latest(group) for assignment, group in classes.items()}
+    outdated = sheet.write([entry for group in graded.values() for entry in group])
+    for assignment, group in graded.items():
         gradebook.flag_identical(group)
         gradebook.write_points(out / assignment.name, group)
         feedback.write_marking_pages(out / assignment.name, group)
+    for score in scores:
+        feedback.withdraw_feedback(out, score.file)
     for entry in entries:
         feedback.write_feedback(out, entry)
         if listed and entry.person not in listed.students:
@@ -89,9 +92,11 @@ def _grade(root: Path, source: Path | None, settings: Settings) -> bool:
     if copy:
         print(f"It had been edited, and that version is now {copy.name}. Edit marks.csv instead.")
     if outdated:
-        print(f"{outdated} rows at the end of marks.csv are for answers that no longer count.")
+        print(
+            f"At its end, marks.csv keeps {counted(outdated, 'row')} whose answer no longer counts."
+        )
     exported = [
-        _export(assignment, group, people, settings) for assignment, group in counted.items()
+        _export(assignment, group, people, settings) for assignment, group in graded.items()
     ]
     return all(exported) and not any(score.note.startswith(NOT_GRADED) for score in scores)
 
@@ -196,10 +201,10 @@ def _newest(own: Sequence[Entry]) -> Entry:
 
 def _latest(entries: Sequence[Entry]) -> list[Entry]:
     """Each student's entry that counts. The others are told which that is."""
-    counted = []
+    chosen = []
     for own in _by_person(entries):
         latest = _newest(own)
-        counted.append(latest)
+        chosen.append(latest)
         earlier = [entry for entry in own if entry is not latest]
         for entry in earlier:
             entry.replaced_by = latest
@@ -207,7 +212,7 @@ def _latest(entries: Sequence[Entry]) -> list[Entry]:
             latest.notes.append(f"The latest of {count} files, which counts")
         if any(entry.total > latest.total for entry in earlier):
             latest.notes.append("An earlier file earns more")
-    return counted
+    return chosen
 
 
 def _export(
@@ -216,8 +221,8 @@ def _export(
     folder = settings.out / assignment.name
     if waiting := sum(bool(entry.pending) for entry in entries):
         print(
-            f"{assignment.name}: marking is pending for {waiting} students. Read their answers in "
-            f"{folder}, fill in {settings.out / 'marks.csv'} and grade again."
+            f"{assignment.name}: marking is pending for {counted(waiting, 'student')}. "
+            f"Read the answers in {folder}, fill in {settings.out / 'marks.csv'} and grade again."
         )
     remembered = folder / ".column"
     column = settings.column or (remembered.read_text("utf-8") if remembered.exists() else None)
@@ -228,7 +233,6 @@ def _export(
         return False
     if column:
         files.write_text(remembered, column)
-    print(
-        f"{assignment.name}: {count} of {len(entries)} totals are ready in {folder / 'import.csv'}"
-    )
+    totals = counted(len(entries), "total")
+    print(f"{assignment.name}: {folder / 'import.csv'} has {count} of {totals}")
     return True
