@@ -1,11 +1,13 @@
 """Seconds for the first epoch of a GRU: CA3's length buckets against padding every review to 500.
 
 The baseline is Keras's GRU and `fit`, with CA3's sizes, batch and optimiser. It runs without XLA
-and with it, and the faster counts. All clocks include tracing and compiling.
+and with it, and the faster counts. All clocks include tracing and compiling. A process's first use
+of XLA is slow, whoever makes it, so the two sides that use it count with the middle of three turns.
 """
 
 import math
 from functools import partial
+from statistics import median_low
 
 import numpy as np
 from _course import SEED, Result, load, outcome, report, run_cells, sized, timed
@@ -14,13 +16,16 @@ from coursework.keras_setup import keras, layers
 
 CA3 = load("ca3")
 VALID = sized(2_000, brief=50)
+TURNS = sized(3, brief=1)
 
 
 def in_buckets(rows: np.ndarray, valid: np.ndarray) -> Result:
     keras.utils.set_random_seed(SEED)
     model = CA3["new_model"]("GRU")
-    seconds, _ = timed(CA3["fit_in_buckets"], model, rows, 1, "CA3")
-    return seconds, CA3["right_answers"](model, valid).mean()
+    rng = np.random.default_rng(SEED)
+    seconds, _ = timed(lambda: CA3["gru_epoch"](model, CA3["buckets_of"](rows, rng)))
+    print(f"  ours: {seconds:.1f} s", flush=True)
+    return seconds, CA3["gru_right"](model, valid).mean()
 
 
 def padded(rows: np.ndarray) -> np.ndarray:
@@ -42,8 +47,9 @@ def at_full_length(rows: np.ndarray, valid: np.ndarray, xla: bool) -> Result:
 
 def compare(count: int) -> str:
     rows, valid = CA3["kept"][-count:], CA3["held_out"][:VALID]
-    ours = in_buckets(rows, valid)
-    usual = min(at_full_length(rows, valid, xla) for xla in sized([False, True], brief=[False]))
+    ours = median_low(in_buckets(rows, valid) for _ in range(TURNS))
+    compiled = median_low(at_full_length(rows, valid, CA3["XLA"]) for _ in range(TURNS))
+    usual = min(compiled, at_full_length(rows, valid, xla=False))
     return outcome(f"{count:,} reviews", ours, usual)
 
 
