@@ -14,18 +14,17 @@ from coursework.keras_setup import keras, layers
 
 HM4 = load("hm4")
 IMAGES = sized(data.cifar10, brief=data.painted_digits)()
-ADOPTED = ["Whitening", "Identity start"]  # The changes that the notebook's saved run keeps.
 WIDTHS = sized((32, 64, 128), brief=(8,))
 BATCH = 64
-EPOCHS = sized((4, 6), brief=(1,))  # The lengths that the baseline tries.
+EPOCHS = sized((2, 3, 4, 6), brief=(1,))  # The lengths that the baseline tries.
 
 Split = tuple[np.ndarray, np.ndarray]
 
 
 def ours(train: Split, valid: Split, target: float) -> Result:
-    """The best trial of the second ladder, whose budget is about one pass over 40,000 images."""
+    """The top rung of the second ladder, whose budget is about one pass over 40,000 images."""
     HM4["x_train"] = train[0]
-    recipe = HM4["wider_recipe"](ADOPTED)
+    recipe = HM4["wider_recipe"](HM4["CHANGES"])
     one_pass = HM4["LONGER_BUDGET"] * sized(len(train[0]) / 40_000, brief=1)
 
     def trained(passes: int) -> keras.Model:
