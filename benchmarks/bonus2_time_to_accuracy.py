@@ -1,81 +1,120 @@
-"""Seconds until a 2-D code classifies 92% of MNIST: Bonus 2's network against two usual ones.
+"""Seconds until a 2-D code classifies 92% of MNIST, and 97%: Bonus 2's network against usual ones.
 
-All have the same two heads and loss, and the notebook's probe scores them. The baselines are scored
-after each epoch, and the first to arrive counts. A size's line is the middle one of three seeds.
+All have the notebook's two heads, loss, training loop and probe, so only the encoder and its rate
+differ. The first baseline to arrive counts. A line for 92% is the middle one of three seeds,
+and that for 97% is one seed, on as many images as the notebook has.
 """
 
-from collections.abc import Callable, Iterator
+import math
+import re
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
-from _course import SEED, Result, attempts, in_all, load, outcome, report, sized, time_to
+from _course import ROOT, SEED, Result, load, outcome, report, sized, time_to, timed
 
 from coursework import data
+from coursework.course import layout
 from coursework.keras_setup import keras, layers
 
 B2 = load("bonus2")
 DIGITS = sized(data.mnist, brief=data.mnist_sample)()
-TARGET = 0.92
-WEIGHT = 0.1  # The loss weight that the notebook's saved run chooses.
+SAVED_RUN = layout.find(ROOT, ["bonus2"])[0].read_text(encoding="utf-8")
+[WEIGHT] = map(float, re.findall(r"Final model, λ = ([\d.]+)", SAVED_RUN))
 VALID = sized(5_000, brief=100)
-SEEDS = range(SEED, SEED + sized(3, brief=1))
-MOST_EPOCHS = 15  # Of a baseline.
+USUAL_RATE = 0.015  # The best for the baselines of those tried, from 0.005 to 0.03.
+USUAL_STEPS = (100, 150, 200, 300, 400, 600, 800, 1200, 1600, 2400)
+
+Encoder = Callable[[], keras.Model]
 
 
-def accuracy(model: Any) -> float:
-    score = B2["score"](B2["method_of"](model), B2["x_valid"], B2["y_valid"])
-    return float(score.correct.mean())
-
-
-def dense_encoder() -> keras.Model:
-    """It is quick, but needs many images."""
+def dense() -> keras.Model:
     return B2["dense_stack"]([784, 256, 64, 2])
 
 
-def pooling_encoder() -> keras.Model:
-    stack = [keras.Input((784,)), layers.Reshape((28, 28, 1))]
-    for filters in (16, 32):
-        stack += [layers.Conv2D(filters, 3, activation="relu"), layers.MaxPooling2D()]
-    return keras.Sequential([*stack, layers.Flatten(), layers.Dense(128, "relu"), layers.Dense(2)])
+def around(*stack: keras.Layer) -> keras.Model:
+    """An encoder with these layers between the image and two dense ones."""
+    image = [keras.Input((784,)), layers.Reshape((28, 28, 1))]
+    code = [layers.Flatten(), layers.Dense(128, "relu"), layers.Dense(2)]
+    return keras.Sequential([*image, *stack, *code])
 
 
-def usual_training(encoder: Callable[[], keras.Model], seed: int) -> Iterator[keras.Model]:
-    """The model after each epoch of `fit`, with Adam and batches of 128."""
-    keras.utils.set_random_seed(seed)
-    model = B2["with_heads"](encoder())
-    cross_entropy = keras.losses.SparseCategoricalCrossentropy(from_logits=True)
-    optimiser = keras.optimizers.Adam(0.003)
-    model.compile(optimiser, loss=("mse", cross_entropy), loss_weights=(1.0, WEIGHT))
-    while True:
-        model.fit(B2["x_train"], (B2["x_train"], B2["y_train"]), 128, verbose=0)
-        yield model
+def pooling() -> keras.Model:
+    first, second = (layers.Conv2D(filters, 3, activation="relu") for filters in (16, 32))
+    return around(first, layers.MaxPooling2D(), second, layers.MaxPooling2D())
 
 
-def baseline(encoder: Callable[[], keras.Model], seed: int) -> Result:
-    training = usual_training(encoder, seed)
-    epochs = range(1, MOST_EPOCHS + 1)
-    return in_all(attempts(encoder.__name__, TARGET, epochs, lambda _: next(training), accuracy))
+def strided(*augmentation: keras.Layer) -> keras.Model:
+    first, second = (layers.Conv2D(filters, 5, 2, activation="relu") for filters in (16, 32))
+    return around(*augmentation, first, second)
 
 
-def race(count: int, seed: int) -> tuple[Result, Result]:
+def shifted() -> keras.Model:
+    return strided(layers.RandomTranslation(0.05, 0.05, fill_mode="constant"))
+
+
+def with_heads(encoder: Encoder) -> Any:
+    return B2["with_heads"](encoder())
+
+
+def trained(build: Callable[[], Any], rate: float, seed: int, steps: int) -> Any:
+    """The notebook trains for whole epochs, so it is given only as many images as the steps use."""
+    x, y = B2["x_train"], B2["y_train"]
+    steps = sized(steps, brief=1)
+    epochs = math.ceil(steps * B2["BATCH"] / len(x))
+    used = steps // epochs * B2["BATCH"]
+    B2.update(x_train=x[:used], y_train=y[:used])
+    model = B2["train"](build, WEIGHT, epochs, "Training", seed=seed, rate=rate)
+    B2.update(x_train=x, y_train=y)
+    return model
+
+
+def accuracy(model: Any) -> float:
+    method = B2["Method"](partial(B2["run"], model.encoder))
+    return float(B2["score"](method, B2["x_valid"], B2["y_valid"]).correct.mean())
+
+
+def baseline(encoders: Sequence[Encoder], target: float, fewest_steps: int, seed: int) -> Result:
+    """The quickest single run that reaches the target, or else the most accurate."""
+    lengths = [steps for steps in USUAL_STEPS if steps >= fewest_steps][: sized(None, brief=1)]
+    runs = []
+    soonest = math.inf
+    for encoder in encoders:
+        train = partial(trained, partial(with_heads, encoder), USUAL_RATE, seed)
+        for steps in lengths:
+            seconds, model = timed(train, steps)
+            reached = accuracy(model)
+            print(f"  {encoder.__name__}, {steps:,}: {reached:.3f} in {seconds:.1f} s", flush=True)
+            runs.append((seconds, reached))
+            if reached >= target:
+                soonest = min(soonest, seconds)
+            if seconds >= soonest:  # A longer run could not win.
+                break
+    arrived = [run for run in runs if run[1] >= target]
+    return min(arrived) if arrived else max(runs, key=lambda run: run[1])
+
+
+def race(count: int, target: float, seed: int) -> tuple[Result, Result]:
     order = np.random.default_rng(seed).permutation(len(DIGITS.y_train))
     for part, rows in {"train": order[:count], "valid": order[-VALID:]}.items():
         B2[f"x_{part}"] = B2["rows_of"](DIGITS.x_train[rows])
         B2[f"y_{part}"] = DIGITS.y_train[rows]
-    train = partial(B2["train"], B2["convolutional_model"], WEIGHT, label="Bonus 2", seed=seed)
-    first = sized(20_000 // count, brief=1)  # The epochs that make 200 steps.
-    ours = time_to(TARGET, (first, 2 * first, 4 * first), train, accuracy)
-    rivals = [baseline(encoder, seed) for encoder in (dense_encoder, pooling_encoder)]
-    arrived = [rival for rival in rivals if rival[1] >= TARGET]
-    return ours, min(arrived or rivals)
+    train = partial(trained, B2["convolutional_model"], B2["RATE"], seed)
+    if target == 0.92:
+        ours = time_to(target, (150, 300, 600), train, accuracy)
+        return ours, baseline((strided, dense, pooling), target, fewest_steps=100, seed=seed)
+    ours = time_to(target, (600, 1200), train, accuracy)
+    return ours, baseline((shifted, pooling), target, fewest_steps=600, seed=seed)
 
 
-def compare(count: int) -> str:
-    races = [race(count, seed) for seed in SEEDS]
+def compare(size: tuple[int, float, int]) -> str:
+    count, target, seeds = size
+    races = [race(count, target, seed) for seed in range(SEED, SEED + seeds)]
     races.sort(key=lambda sides: sides[1][0] / sides[0][0])
-    return outcome(f"{count:,} images, to {TARGET:.0%}", *races[len(races) // 2], TARGET)
+    return outcome(f"{count:,} images, to {target:.0%}", *races[len(races) // 2], target)
 
 
 if __name__ == "__main__":
-    report(compare, sized([5_000, 20_000], brief=[100]))
+    sizes = [(5_000, 0.92, 3), (20_000, 0.92, 3), (10_000, 0.97, 1)]
+    report(compare, sized(sizes, brief=[(100, 0.92, 1), (100, 0.97, 1)]))

@@ -3,7 +3,13 @@
 LEARNS = {
     "hm2": ["With its best step, every method cuts the gap a hundredfold"],
     "hm3": ["Training works: over 70% are right", "Each optimiser gets over 70% right"],
-    "hm4": ["The final model is far better than chance"],
+    "hm4": [
+        "The first three models learn",
+        "Every rung of the first ladder learns",
+        "Every rung of the second ladder learns",
+        "Both models learn from few images",
+        "The final model is far better than chance",
+    ],
     "hm5": [
         "The model learns",
         "Outputs share more words with their own reference than with another",
@@ -11,13 +17,15 @@ LEARNS = {
     "bonus1": ["SCAFFOLD reaches the optimum"],
     "bonus2": [
         "Training has halved the error of a grey image",
+        "With labels too, it has learned to draw",
+        "Every trial has learned to draw",
         "This model too has halved the error of a grey image",
     ],
     "bonus3": ["The network learns: it beats the commonest spelling"],
     "ca0": ["The network learns"],
     "ca1": ["Sines and Fourier features learn the samples", "It has learned to upscale"],
     "ca2": ["The head learns"],
-    "ca3": ["The network learns"],
+    "ca3": ["The GRU learns its training reviews", "The network learns"],
     "ca4": ["The model learns"],
     "ca5": ["The policy learns", "The network learns"],
     "ca6": ["DQN learns", "REINFORCE with a baseline and PPO both learn"],
