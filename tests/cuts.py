@@ -45,8 +45,12 @@ def few_training_reviews(inputs):
 
 
 def two_steps(fine_tune):
+    """A step on tiny texts makes the optimiser's state. One on the longest shows the peak."""
+
     def shortened(model, recipe, texts, *rest):
-        yield 11 * next(fine_tune(model, recipe, texts[:32], *rest))  # Enough losses to smooth.
+        longest = sorted(texts, key=len)[-recipe.batch :]
+        both = [text[:1] for text in longest] + longest
+        yield 11 * next(fine_tune(model, recipe, both, *rest))  # Enough losses to smooth.
 
     return shortened
 
@@ -83,7 +87,7 @@ CUTS = {
         "inputs": few_training_reviews,
         "bucketed": lambda bucketed: lambda *given: bucketed(*given)[:5],
     },
-    "ca4": {"fine_tune": two_steps, "read": tiled(1, 8)},
+    "ca4": {"fine_tune": two_steps, "read": tiled(1, 4)},
     "ca5": {
         **dict.fromkeys(["UPDATES", "MATCH_GAMES", "GENERATIONS", "STEPS"], lambda _: 2),
         **dict.fromkeys(["SIMULATIONS", "LONG_SIMULATIONS", "TASK_STEPS"], lambda _: 8),
