@@ -32,7 +32,7 @@ Extract = Callable[[np.ndarray], np.ndarray]
 
 def plain_extract(pixels: np.ndarray) -> np.ndarray:
     with torch.inference_mode(), autocast():
-        return CA2["block_means"](CA2["base"], pixels)
+        return np.asarray(CA2["block_means"](CA2["base"], pixels))
 
 
 @functools.cache
