@@ -137,6 +137,12 @@ def in_all(results: Sequence[Result]) -> Result:
     return sum(seconds for seconds, _ in results), results[-1][1]
 
 
+def winner(results: Sequence[Result], target: float) -> Result:
+    """The quickest that reaches the target, or else the one with the best score."""
+    arrived = [(seconds, score) for seconds, score in results if score >= target]
+    return min(arrived) if arrived else max(results, key=lambda result: result[1])
+
+
 def outcome(size: str, ours: Result, theirs: Result, target: float = -math.inf) -> str:
     """Both sides in one line. A baseline that was stopped short gives only a bound."""
     if ours[1] < target:

@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from _course import ROOT, SEED, Result, load, outcome, report, sized, time_to, timed
+from _course import ROOT, SEED, Result, load, outcome, report, sized, time_to, timed, winner
 
 from coursework import data
 from coursework.course import layout
@@ -91,8 +91,7 @@ def baseline(encoders: Sequence[Encoder], target: float, fewest_steps: int, seed
                 soonest = min(soonest, seconds)
             if seconds >= soonest:  # A longer run could not win.
                 break
-    arrived = [run for run in runs if run[1] >= target]
-    return min(arrived) if arrived else max(runs, key=lambda run: run[1])
+    return winner(runs, target)
 
 
 def race(count: int, target: float, seed: int) -> tuple[Result, Result]:

@@ -14,7 +14,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from _course import SEED, attempts, load, outcome, ratio, report, sized, time_to, timed
+from _course import SEED, attempts, load, outcome, ratio, report, sized, time_to, timed, winner
 
 from coursework import data
 from coursework.torch_setup import device, functional, torch
@@ -109,8 +109,7 @@ def race(width: int, count: int) -> str:
     for rate in RATES:
         train = partial(train_plain, width, rows, rate)
         last_runs.append(attempts(f"baseline at {rate}", TARGET, LENGTHS, train, accuracy)[-1])
-    arrived = [(seconds, score) for seconds, score in last_runs if score >= TARGET]
-    best = min(arrived) if arrived else max(last_runs, key=lambda run: run[1])
+    best = winner(last_runs, TARGET)
     return outcome(f"Width {width}, {count:,} images, time to {TARGET:.0%}", own, best, TARGET)
 
 
